@@ -1,0 +1,5 @@
+//! Ghostlight's benchmark workloads, and the method that times them.
+
+pub mod case;
+pub mod timing;
+pub mod workloads;

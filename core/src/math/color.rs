@@ -1,0 +1,28 @@
+//! Transfer functions and pixel packing.
+
+use super::elementary::pow;
+use super::lanes::{Floats, Simd, Uints};
+use super::vector::Vecs;
+
+#[inline(always)]
+pub(crate) fn linear_to_srgb<S: Simd>(linear: Floats<S>) -> Floats<S> {
+    let curve = pow(linear, Floats::splat(linear.simd(), 1.0 / 2.4)) * 1.055 - 0.055;
+    curve.only(linear.gt(0.003_130_8), linear * 12.92)
+}
+
+#[inline(always)]
+pub(crate) fn srgb_to_linear<S: Simd>(encoded: Floats<S>) -> Floats<S> {
+    let curve = pow((encoded + 0.055) / 1.055, Floats::splat(encoded.simd(), 2.4));
+    curve.only(encoded.gt(0.040_45), encoded / 12.92)
+}
+
+#[inline(always)]
+fn to_byte<S: Simd>(value: Floats<S>) -> Uints<S> {
+    (value.saturate() * 255.0 + 0.5).truncate()
+}
+
+/// Clamps and rounds a colour to `0xFFRRGGBB`.
+#[inline(always)]
+pub(crate) fn pack_pixel<S: Simd>(color: Vecs<S>) -> Uints<S> {
+    (to_byte(color.x) << 16) | (to_byte(color.y) << 8) | to_byte(color.z) | 0xff00_0000
+}

@@ -1,0 +1,179 @@
+//! Three-component vectors across lanes.
+
+// Much of this serves the tracer, which needs `alloc`.
+#![cfg_attr(not(feature = "alloc"), allow(dead_code))]
+
+use super::lanes::{Floats, Mask, Operand, Simd};
+use core::ops::{Add, Mul, Neg, Sub};
+use glam::Vec3;
+
+/// One vector in each lane.
+#[derive(Clone, Copy)]
+pub(crate) struct Vecs<S: Simd> {
+    pub x: Floats<S>,
+    pub y: Floats<S>,
+    pub z: Floats<S>,
+}
+
+impl<S: Simd> Operand<S, Vecs<S>> for Vecs<S> {
+    #[inline(always)]
+    fn widen(self, _: S) -> Self {
+        self
+    }
+}
+
+impl<S: Simd> Operand<S, Vecs<S>> for Vec3 {
+    #[inline(always)]
+    fn widen(self, simd: S) -> Vecs<S> {
+        Vecs::splat(simd, self)
+    }
+}
+
+impl<S: Simd> Operand<S, Vecs<S>> for Floats<S> {
+    #[inline(always)]
+    fn widen(self, _: S) -> Vecs<S> {
+        Vecs::new(self, self, self)
+    }
+}
+
+impl<S: Simd> Operand<S, Vecs<S>> for f32 {
+    #[inline(always)]
+    fn widen(self, simd: S) -> Vecs<S> {
+        Vecs::splat(simd, Vec3::splat(self))
+    }
+}
+
+macro_rules! componentwise {
+    ($($Op:ident $op:ident),*) => {$(
+        impl<S: Simd, T: Operand<S, Self>> $Op<T> for Vecs<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $op(self, other: T) -> Self {
+                let other = other.widen(self.x.simd());
+                Self::new(self.x.$op(other.x), self.y.$op(other.y), self.z.$op(other.z))
+            }
+        }
+
+        impl<S: Simd> $Op<Floats<S>> for Vec3 {
+            type Output = Vecs<S>;
+            #[inline(always)]
+            fn $op(self, other: Floats<S>) -> Vecs<S> {
+                Vecs::splat(other.simd(), self).$op(other)
+            }
+        }
+    )*};
+}
+
+componentwise!(Add add, Sub sub, Mul mul);
+
+impl<S: Simd> Neg for Vecs<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::new(-self.x, -self.y, -self.z)
+    }
+}
+
+impl<S: Simd> Vecs<S> {
+    #[inline(always)]
+    pub fn new(x: Floats<S>, y: Floats<S>, z: Floats<S>) -> Self {
+        Self { x, y, z }
+    }
+
+    #[inline(always)]
+    pub fn splat(simd: S, v: Vec3) -> Self {
+        Self::new(Floats::splat(simd, v.x), Floats::splat(simd, v.y), Floats::splat(simd, v.z))
+    }
+
+    #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        Self::splat(simd, Vec3::ZERO)
+    }
+
+    #[inline(always)]
+    pub fn lane(self, index: usize) -> Vec3 {
+        Vec3::new(self.x.lane(index), self.y.lane(index), self.z.lane(index))
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> Floats<S> {
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self::new(
+            self.y * other.z - self.z * other.y,
+            self.z * other.x - self.x * other.z,
+            self.x * other.y - self.y * other.x,
+        )
+    }
+
+    #[inline(always)]
+    pub fn normalize(self) -> Self {
+        self * (1.0 / self.dot(self).sqrt())
+    }
+
+    /// Normalizes a vector of any length, and gives `fallback` where it has none.
+    #[inline(always)]
+    pub fn normalize_or(self, fallback: Self) -> Self {
+        let largest = self.abs().max_element();
+        (self * (1.0 / largest)).normalize().only(largest.gt(1e-30), fallback)
+    }
+
+    /// This value in the lanes of `mask`, and `other` in the rest.
+    #[inline(always)]
+    pub fn only(self, mask: Mask<S>, other: impl Operand<S, Self>) -> Self {
+        let other = other.widen(self.x.simd());
+        Self::new(
+            self.x.only(mask, other.x),
+            self.y.only(mask, other.y),
+            self.z.only(mask, other.z),
+        )
+    }
+
+    /// Takes `value` into the lanes of `mask`.
+    #[inline(always)]
+    pub fn set(&mut self, mask: Mask<S>, value: impl Operand<S, Self>) {
+        *self = value.widen(self.x.simd()).only(mask, *self);
+    }
+
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self::new(self.x.min(other.x), self.y.min(other.y), self.z.min(other.z))
+    }
+
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self::new(self.x.max(other.x), self.y.max(other.y), self.z.max(other.z))
+    }
+
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self::new(self.x.abs(), self.y.abs(), self.z.abs())
+    }
+
+    #[inline(always)]
+    pub fn min_element(self) -> Floats<S> {
+        self.x.min(self.y).min(self.z)
+    }
+
+    #[inline(always)]
+    pub fn max_element(self) -> Floats<S> {
+        self.x.max(self.y).max(self.z)
+    }
+
+    /// The least of each component over the lanes of `mask`.
+    #[inline(always)]
+    pub fn least(self, mask: Mask<S>) -> Vec3 {
+        let kept = self.only(mask, f32::INFINITY);
+        Vec3::new(kept.x.least(), kept.y.least(), kept.z.least())
+    }
+
+    /// The greatest of each component over the lanes of `mask`.
+    #[inline(always)]
+    pub fn greatest(self, mask: Mask<S>) -> Vec3 {
+        let kept = self.only(mask, f32::NEG_INFINITY);
+        Vec3::new(kept.x.greatest(), kept.y.greatest(), kept.z.greatest())
+    }
+}

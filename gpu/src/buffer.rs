@@ -1,0 +1,109 @@
+//! Typed memory on a device.
+
+#![allow(unsafe_code)]
+
+use crate::error::OrDriverError;
+use crate::launch::Arg;
+use crate::{Error, Gpu, Result};
+use bytemuck::Pod;
+use ghostlight_core::Error as InputError;
+use ocl::core as cl;
+use std::marker::PhantomData;
+
+/// An array on a device.
+pub struct Buffer<T> {
+    pub(crate) gpu: Gpu,
+    pub(crate) memory: cl::Mem,
+    len: usize,
+    capacity: usize,
+    element: PhantomData<T>,
+}
+
+impl<T: Pod> Buffer<T> {
+    /// Room for `len` elements, whose values are unspecified.
+    pub fn new(gpu: &Gpu, len: usize) -> Result<Self> {
+        Self::with_flags(gpu, len, cl::MEM_READ_WRITE)
+    }
+
+    pub(crate) fn with_flags(gpu: &Gpu, len: usize, flags: cl::MemFlags) -> Result<Self> {
+        // OpenCL has no empty buffers.
+        let (bytes, limit) = (len.max(1).saturating_mul(size_of::<T>()), gpu.info().largest_buffer);
+        if bytes as u64 > limit {
+            return Err(Error::TooLarge { bytes: bytes as u64, limit });
+        }
+        // SAFETY: no host memory is handed over.
+        let memory = unsafe { cl::create_buffer::<_, u8>(&gpu.0.context, flags, bytes, None) };
+        Ok(Self {
+            gpu: gpu.clone(),
+            memory: memory.during("allocating")?,
+            len,
+            capacity: len,
+            element: PhantomData,
+        })
+    }
+
+    /// A copy of `values`.
+    pub fn from_slice(gpu: &Gpu, values: &[T]) -> Result<Self> {
+        let mut buffer = Self::new(gpu, values.len())?;
+        buffer.write(values)?;
+        Ok(buffer)
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Changes the length. Only growth past every earlier length allocates, which loses the values.
+    pub fn resize(&mut self, len: usize) -> Result<()> {
+        if len > self.capacity {
+            *self = Self::new(&self.gpu, len)?;
+        }
+        self.len = len;
+        Ok(())
+    }
+
+    /// Replaces every element.
+    pub fn write(&mut self, values: &[T]) -> Result<()> {
+        InputError::require_len("values", values.len(), self.len)?;
+        if values.is_empty() {
+            return Ok(());
+        }
+        let (queue, bytes): (_, &[u8]) = (&self.gpu.0.queue, bytemuck::cast_slice(values));
+        // SAFETY: the call blocks until it has read `bytes`.
+        unsafe {
+            cl::enqueue_write_buffer(queue, &self.memory, true, 0, bytes, None::<()>, None::<()>)
+        }
+        .during("writing a buffer")
+    }
+
+    /// Waits for queued work, and copies every element out.
+    pub fn read(&self, values: &mut [T]) -> Result<()> {
+        InputError::require_len("values", values.len(), self.len)?;
+        if values.is_empty() {
+            return Ok(());
+        }
+        let (queue, bytes): (_, &mut [u8]) = (&self.gpu.0.queue, bytemuck::cast_slice_mut(values));
+        // SAFETY: the call blocks until it has filled `bytes`, and any bytes are a valid `T`.
+        unsafe {
+            cl::enqueue_read_buffer(queue, &self.memory, true, 0, bytes, None::<()>, None::<()>)
+        }
+        .during("reading a buffer")
+    }
+
+    /// [`read`](Self::read) into a new vector.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        let mut values = bytemuck::zeroed_vec(self.len);
+        self.read(&mut values)?;
+        Ok(values)
+    }
+
+    pub(crate) fn arg(&self) -> Arg<'_> {
+        Arg::Buffer(&self.memory)
+    }
+}

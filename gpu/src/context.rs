@@ -1,0 +1,70 @@
+//! An open device.
+
+use crate::error::OrDriverError;
+use crate::launch::Kernel;
+use crate::{DeviceInfo, Result};
+use ocl::core as cl;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+/// A device with its context, queue and built programs. Clones share them, across threads too.
+#[derive(Clone)]
+pub struct Gpu(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub info: DeviceInfo,
+    pub context: cl::Context,
+    /// In order, so each launch sees the results of those before it.
+    pub queue: cl::CommandQueue,
+    pub cache_folder: Option<PathBuf>,
+    pub built: Mutex<Built>,
+}
+
+/// Programs by module name, and kernels by their own.
+#[derive(Default)]
+pub(crate) struct Built {
+    pub programs: HashMap<&'static str, cl::Program>,
+    pub kernels: HashMap<(&'static str, &'static str), Kernel>,
+}
+
+impl Gpu {
+    /// Opens a device. Programs are built on first use, and kept in `cache_folder` if one is
+    /// given and can be written.
+    pub fn open(device: &DeviceInfo, cache_folder: Option<&Path>) -> Result<Self> {
+        let properties = cl::ContextProperties::new().platform(device.platform_id);
+        let context = cl::create_context(Some(&properties), &[device.id], None, None)
+            .during("opening the device")?;
+        let queue = new_queue(&context, device)?;
+        let cache_folder = cache_folder.map(Path::to_owned);
+        Ok(Self(Arc::new(Shared {
+            info: device.clone(),
+            context,
+            queue,
+            cache_folder,
+            built: Mutex::default(),
+        })))
+    }
+
+    /// The device.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.0.info
+    }
+
+    /// Waits for all work that has been queued.
+    pub fn finish(&self) -> Result<()> {
+        cl::finish(&self.0.queue).during("waiting for the device")
+    }
+}
+
+pub(crate) fn new_queue(context: &cl::Context, device: &DeviceInfo) -> Result<cl::CommandQueue> {
+    let timed = std::env::var_os("GL_NOPROF").is_none().then_some(cl::QUEUE_PROFILING_ENABLE);
+    cl::create_command_queue(context, device.id, timed).during("creating a queue")
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        // Some drivers crash if the process ends while their threads still compile or run.
+        let _ = cl::finish(&self.queue);
+    }
+}

@@ -1,0 +1,54 @@
+//! One interface over the core and its OpenCL mirror, so that a scene or a benchmark is written
+//! once. Each family of routines has a trait, with both implementations beside it.
+
+mod memory;
+mod ray;
+
+pub use memory::{FrameQueue, Memory};
+pub use ray::Rays;
+
+use crate::Device;
+use anyhow::Result;
+use ghostlight_core::{Cpu, Rayon};
+use ghostlight_gpu::Gpu;
+
+/// The CPU back end: the core, on rayon's current pool.
+pub type Host = Cpu<'static>;
+
+/// Every family of routines.
+pub trait Backend: Memory + Rays {}
+
+impl<B: Memory + Rays> Backend for B {}
+
+/// An open device of either kind.
+#[derive(Clone)]
+pub enum AnyBackend {
+    /// The core.
+    Host(Host),
+    /// The mirror.
+    OpenCl(Gpu),
+}
+
+impl AnyBackend {
+    /// Opens a device. Built programs are cached in the user's cache folder.
+    pub fn open(device: Device) -> Result<Self> {
+        Ok(match device {
+            Device::Cpu(level) => Self::Host(Cpu { level, executor: &Rayon }),
+            Device::OpenCl(info) => {
+                let cache = dirs::cache_dir().map(|folder| folder.join("ghostlight"));
+                Self::OpenCl(Gpu::open(info, cache.as_deref())?)
+            }
+        })
+    }
+}
+
+/// Evaluates an expression that is generic over [`Backend`] with an [`AnyBackend`]'s content.
+#[macro_export]
+macro_rules! with_backend {
+    ($any:expr, $backend:ident => $body:expr) => {
+        match $any {
+            $crate::backend::AnyBackend::Host($backend) => $body,
+            $crate::backend::AnyBackend::OpenCl($backend) => $body,
+        }
+    };
+}

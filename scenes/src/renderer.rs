@@ -1,0 +1,273 @@
+//! Plays a scene on a device, and moves it to the CPU if a device that `auto` chose fails.
+
+use crate::backend::{AnyBackend, Backend, FrameQueue};
+use crate::stage::{Progress, Stage};
+use crate::{Device, DeviceChoice, Quality, Scene, View, with_backend};
+use anyhow::{Context, Result, ensure};
+use ghostlight_core::frame::Size;
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// About what loading a GPU's driver, opening it and building a cached program take.
+const GPU_START_UP: Duration = Duration::from_millis(700);
+
+/// A finished picture.
+pub struct Frame<'a> {
+    /// What it shows.
+    pub view: View,
+    /// `0xAARRGGBB`, from the top left.
+    pub pixels: &'a [u32],
+    /// The samples in each pixel so far.
+    pub samples: u32,
+    /// Whether refining the same view would add nothing.
+    pub finished: bool,
+    /// The time spent drawing it and bringing it to the host.
+    pub cost: Duration,
+}
+
+/// A stage and its frames, with the back end's type erased.
+trait Engine: Send {
+    fn depth(&self) -> usize;
+    fn draw(&mut self, view: &View) -> Result<Progress>;
+    fn finish(&mut self) -> Result<()>;
+    fn submit(&mut self) -> Result<()>;
+    fn wait(&mut self) -> Result<Duration>;
+    fn pixels(&self) -> &[u32];
+}
+
+struct Running<B: Backend> {
+    backend: B,
+    stage: Box<dyn Stage<B>>,
+    frames: B::Frames,
+}
+
+impl<B: Backend> Engine for Running<B> {
+    fn depth(&self) -> usize {
+        B::Frames::DEPTH
+    }
+    fn draw(&mut self, view: &View) -> Result<Progress> {
+        self.stage.draw(&self.backend, view, self.frames.target(view.size)?)
+    }
+    fn finish(&mut self) -> Result<()> {
+        self.backend.finish()
+    }
+    fn submit(&mut self) -> Result<()> {
+        self.frames.submit()
+    }
+    fn wait(&mut self) -> Result<Duration> {
+        self.frames.wait()
+    }
+    fn pixels(&self) -> &[u32] {
+        self.frames.pixels()
+    }
+}
+
+fn start<B: Backend>(backend: &B, scene: &Scene) -> Result<Box<dyn Engine>> {
+    let stage = scene.content.stage(backend, &scene.name)?;
+    Ok(Box::new(Running { backend: backend.clone(), stage, frames: backend.frames()? }))
+}
+
+/// A frame that was submitted. After a failure it may have to be drawn again.
+struct Pending {
+    view: View,
+    drawn: Option<(Progress, Duration)>,
+}
+
+/// A scene on a device. Frames are [submitted](Self::submit), up to [`depth`](Self::depth) at a
+/// time, and [received](Self::receive) in order.
+pub struct Renderer {
+    scene: Arc<Scene>,
+    device: Device,
+    backend: AnyBackend,
+    engine: Box<dyn Engine>,
+    pending: VecDeque<Pending>,
+    falls_back: bool,
+}
+
+impl Renderer {
+    /// Prepares a scene on exactly this device.
+    pub fn new(scene: Arc<Scene>, device: Device) -> Result<Self> {
+        Self::on(scene, device, AnyBackend::open(device)?)
+    }
+
+    fn on(scene: Arc<Scene>, device: Device, backend: AnyBackend) -> Result<Self> {
+        let engine = with_backend!(&backend, backend => start(backend, &scene))?;
+        Ok(Self {
+            scene,
+            device,
+            backend,
+            engine,
+            pending: VecDeque::with_capacity(2),
+            falls_back: false,
+        })
+    }
+
+    /// Prepares a scene on this device, but goes on with the CPU, and says so on standard error,
+    /// if the device fails now or later.
+    pub fn with_fallback(scene: Arc<Scene>, device: Device) -> Result<Self> {
+        match Self::new(scene.clone(), device) {
+            Ok(renderer) => Ok(Self { falls_back: true, ..renderer }),
+            Err(error) => Self::after_failure(scene, device, error),
+        }
+    }
+
+    fn after_failure(scene: Arc<Scene>, device: Device, error: anyhow::Error) -> Result<Self> {
+        let device_failed = error
+            .downcast_ref()
+            .is_some_and(|error| !matches!(error, ghostlight_gpu::Error::Input(_)));
+        if !device_failed || scene.needs_opencl() {
+            return Err(error);
+        }
+        eprintln!("{device} failed, so the CPU takes over: {error:#}");
+        Self::new(scene, Device::cpu())
+    }
+
+    /// Prepares a scene on the chosen device. `auto` starts where the first frame comes soonest.
+    pub fn first(scene: Arc<Scene>, choice: &DeviceChoice) -> Result<Self> {
+        let required = || scene.needs_opencl().then(Device::best_opencl).flatten();
+        let device = choice.named()?.or_else(required).unwrap_or_else(Device::cpu);
+        Self::new(scene, device)
+    }
+
+    /// Prepares a scene for `frames` frames like `view`. `auto` times a small frame on the CPU,
+    /// and takes a GPU only if the job would outlast its start-up.
+    pub fn for_job(
+        scene: Arc<Scene>,
+        choice: &DeviceChoice,
+        view: &View,
+        frames: u32,
+    ) -> Result<Self> {
+        let mut renderer = Self::first(scene.clone(), choice)?;
+        if *choice == DeviceChoice::Auto
+            && !scene.needs_opencl()
+            && renderer.estimate(view)?.as_secs_f64() * f64::from(frames)
+                > GPU_START_UP.as_secs_f64()
+            && let Some(gpu) = Device::best_gpu()
+        {
+            return Self::with_fallback(scene, gpu);
+        }
+        Ok(renderer)
+    }
+
+    /// Extrapolates from two small frames, so that work which is the same at every size counts once.
+    fn estimate(&mut self, view: &View) -> Result<Duration> {
+        let samples = if let Quality::Samples(samples) = view.quality { samples } else { 1 };
+        let mut time = |divisor: u32| -> Result<(f64, f64)> {
+            let size = Size::new(
+                view.size.width().div_ceil(divisor),
+                view.size.height().div_ceil(divisor),
+            )?;
+            let cost = self.render(&View { size, quality: Quality::Samples(1), ..*view })?.cost;
+            Ok((size.pixels() as f64, cost.as_secs_f64()))
+        };
+        let divisor = (view.size.pixels() as u32 / 16_384).isqrt().max(4);
+        time(Size::MAX_SIDE)?;
+        let ((few, fixed), (more, cost)) = (time(Size::MAX_SIDE)?, time(divisor)?);
+        let per_sample = (cost - fixed).max(0.0) / (more - few).max(1.0);
+        Ok(Duration::from_secs_f64(
+            fixed + per_sample * view.size.pixels() as f64 * f64::from(samples),
+        ))
+    }
+
+    /// A way to prepare another scene on this device, which may be called on another thread.
+    pub fn for_other_scene(&self) -> impl FnOnce(Arc<Scene>) -> Result<Self> + Send + use<> {
+        let (device, backend, falls_back) = (self.device, self.backend.clone(), self.falls_back);
+        move |scene| match Self::on(scene.clone(), device, backend) {
+            Err(error) if falls_back => Self::after_failure(scene, device, error),
+            other => other.map(|renderer| Self { falls_back, ..renderer }),
+        }
+    }
+
+    /// The scene.
+    pub fn scene(&self) -> &Arc<Scene> {
+        &self.scene
+    }
+
+    /// The device that is drawing now.
+    pub fn device(&self) -> Device {
+        self.device
+    }
+
+    /// How many frames can be in flight.
+    pub fn depth(&self) -> usize {
+        self.engine.depth()
+    }
+
+    /// How many frames have been submitted and not received.
+    pub fn in_flight(&self) -> usize {
+        self.pending.len()
+    }
+
+    /// Starts a frame.
+    pub fn submit(&mut self, view: &View) -> Result<()> {
+        ensure!(
+            self.pending.len() < self.depth(),
+            "a frame must be received before another is submitted"
+        );
+        let drawn =
+            self.start_frame(view).map(Some).or_else(|error| self.recover(error).map(|()| None))?;
+        self.pending.push_back(Pending { view: *view, drawn });
+        Ok(())
+    }
+
+    fn start_frame(&mut self, view: &View) -> Result<(Progress, Duration)> {
+        let began = Instant::now();
+        let progress = self.engine.draw(view)?;
+        self.engine.submit()?;
+        Ok((progress, began.elapsed()))
+    }
+
+    fn recover(&mut self, error: anyhow::Error) -> Result<()> {
+        if !self.falls_back {
+            return Err(error);
+        }
+        let pending =
+            self.pending.iter().map(|frame| Pending { view: frame.view, drawn: None }).collect();
+        *self = Self { pending, ..Self::after_failure(self.scene.clone(), self.device, error)? };
+        Ok(())
+    }
+
+    /// Waits for the oldest frame.
+    pub fn receive(&mut self) -> Result<Frame<'_>> {
+        let Pending { view, drawn } = self.pending.pop_front().context("no frame was submitted")?;
+        let (progress, cost) = self.finish_frame(&view, drawn).or_else(|error| {
+            self.recover(error)?;
+            self.finish_frame(&view, None)
+        })?;
+        Ok(Frame {
+            view,
+            pixels: self.engine.pixels(),
+            samples: progress.samples,
+            finished: progress.finished,
+            cost,
+        })
+    }
+
+    fn finish_frame(
+        &mut self,
+        view: &View,
+        drawn: Option<(Progress, Duration)>,
+    ) -> Result<(Progress, Duration)> {
+        let (progress, cost) = drawn.map_or_else(|| self.start_frame(view), Ok)?;
+        Ok((progress, cost + self.engine.wait()?))
+    }
+
+    /// Draws one frame and waits for it.
+    pub fn render(&mut self, view: &View) -> Result<Frame<'_>> {
+        self.submit(view)?;
+        self.receive()
+    }
+
+    /// For timing: draws a frame and waits, but leaves it on the device.
+    pub fn draw_only(&mut self, view: &View) -> Result<()> {
+        self.engine.draw(view)?;
+        self.engine.finish()
+    }
+
+    /// For timing: brings the last frame to the host again.
+    pub fn read_back_only(&mut self) -> Result<()> {
+        self.engine.submit()?;
+        self.engine.wait().map(drop)
+    }
+}

@@ -1,0 +1,50 @@
+//! The `ghostlight` command: the window, and the commands that work on files.
+
+mod devices;
+mod options;
+mod render;
+mod window;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
+use ghostlight_scenes::{DeviceOptions, use_threads};
+use std::process::ExitCode;
+
+/// Graphics and game math with the same bits on every CPU and GPU.
+///
+/// Without a command, it opens a window on a scene.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    window: window::Args,
+    #[command(flatten)]
+    options: DeviceOptions,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Draw a scene into PNG files
+    Render(render::Args),
+    /// List the devices of this machine
+    Devices(devices::Args),
+}
+
+fn run(cli: Cli) -> Result<()> {
+    use_threads(cli.options.threads)?;
+    let choice = &cli.options.device;
+    match cli.command {
+        None => window::run(&cli.window, choice),
+        Some(_) if cli.window.is_given() => Cli::command()
+            .error(ErrorKind::ArgumentConflict, "the scene and --size go after the command")
+            .exit(),
+        Some(Command::Render(args)) => render::run(&args, choice),
+        Some(Command::Devices(args)) => devices::run(&args, choice),
+    }
+}
+
+fn main() -> ExitCode {
+    ghostlight_scenes::exit_code(run(Cli::parse()))
+}
