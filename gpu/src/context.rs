@@ -35,7 +35,7 @@ impl Gpu {
         let properties = cl::ContextProperties::new().platform(device.platform_id);
         let context = cl::create_context(Some(&properties), &[device.id], None, None)
             .during("opening the device")?;
-        let queue = new_queue(&context, device)?;
+        let queue = new_queue(&context, device, false)?;
         let cache_folder = cache_folder.map(Path::to_owned);
         Ok(Self(Arc::new(Shared {
             info: device.clone(),
@@ -57,9 +57,8 @@ impl Gpu {
     }
 }
 
-pub(crate) fn new_queue(context: &cl::Context, device: &DeviceInfo) -> Result<cl::CommandQueue> {
-    let timed = std::env::var_os("GL_NOPROF").is_none().then_some(cl::QUEUE_PROFILING_ENABLE);
-    cl::create_command_queue(context, device.id, timed).during("creating a queue")
+pub(crate) fn new_queue(context: &cl::Context, device: &DeviceInfo, timed: bool) -> Result<cl::CommandQueue> {
+    cl::create_command_queue(context, device.id, timed.then_some(cl::QUEUE_PROFILING_ENABLE)).during("creating a queue")
 }
 
 impl Drop for Shared {

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use crate::context::new_queue;
 use crate::error::OrDriverError;
 use crate::{Buffer, Gpu, Result};
 use ghostlight_core::{Error as InputError, frame::Size};
@@ -64,6 +65,7 @@ struct Slot {
 pub struct Frames {
     gpu: Gpu,
     copies: cl::CommandQueue,
+    timed: bool,
     slots: [Slot; 2],
     oldest: usize,
     in_flight: usize,
@@ -74,7 +76,7 @@ pub struct Frames {
 impl Frames {
     /// An empty queue.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let copies = crate::context::new_queue(&gpu.0.context, gpu.info())?;
+        let copies = new_queue(&gpu.0.context, gpu.info(), false)?;
         let slot = || -> Result<Slot> {
             Ok(Slot {
                 size: Size::new(1, 1)?,
@@ -85,12 +87,18 @@ impl Frames {
         };
         Ok(Self {
             gpu: gpu.clone(),
-            copies,
-            slots: [slot()?, slot()?],
+            copies, timed: false, slots: [slot()?, slot()?],
             oldest: 0,
             in_flight: 0,
             received: None,
         })
+    }
+
+    /// Makes [`wait`](Self::wait) report times, which costs some microseconds a frame.
+    pub fn start_timing(&mut self) -> Result<()> {
+        self.copies = new_queue(&self.gpu.0.context, self.gpu.info(), true)?;
+        self.timed = true;
+        Ok(())
     }
 
     fn free_slot(&mut self) -> Result<usize> {
@@ -117,11 +125,11 @@ impl Frames {
         let slot = &mut self.slots[slot];
         InputError::require_len("the target", slot.pixels.len(), slot.size.pixels())?;
         let (draws, mut copy) = (&self.gpu.0.queue, cl::Event::null());
-        let mode = std::env::var_os("GL_MODE").map_or(0, |m| m.len());
+        
         // A lone frame is quickest on the drawing queue. Behind another, it takes the second
         // queue, so that the next frame can be drawn during its copy.
         let mut drawn = None;
-        if (self.in_flight > 0 && mode != 1) || mode == 2 {
+        if self.in_flight > 0 || self.timed {
             let marker = drawn.insert(cl::Event::null());
             let version = cl::OpenclVersion::new(1, 2);
             cl::enqueue_marker_with_wait_list(draws, None::<()>, Some(marker), Some(&version))
@@ -149,15 +157,15 @@ impl Frames {
         cl::flush(queue).during("reading a frame")
     }
 
-    /// Waits for the oldest frame. Returns how long it took from [`submit`](Self::submit) to the
-    /// host's memory, by the device's clock.
+    /// Waits for the oldest frame. After [`start_timing`](Self::start_timing) it returns how long
+    /// the frame took from [`submit`](Self::submit) to the host's memory, by the device's clock.
     pub fn wait(&mut self) -> Result<Duration> {
         let unsent =
             InputError::Invalid { name: "a frame", rule: "submitted before it is waited for" };
         let slot = &mut self.slots[self.oldest];
         let copy = slot.copy.as_ref().ok_or(unsent)?;
         cl::wait_for_event(copy).during("waiting for a frame")?;
-        let duration = duration_of(copy);
+        let duration = if self.timed { duration_of(copy) } else { Duration::ZERO };
         slot.copy = None;
         self.received = Some(self.oldest);
         self.in_flight -= 1;

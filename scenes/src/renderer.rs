@@ -29,6 +29,7 @@ pub struct Frame<'a> {
 /// A stage and its frames, with the back end's type erased.
 trait Engine: Send {
     fn depth(&self) -> usize;
+    fn start_timing(&mut self) -> Result<()>;
     fn draw(&mut self, view: &View) -> Result<Progress>;
     fn finish(&mut self) -> Result<()>;
     fn submit(&mut self) -> Result<()>;
@@ -45,6 +46,9 @@ struct Running<B: Backend> {
 impl<B: Backend> Engine for Running<B> {
     fn depth(&self) -> usize {
         B::Frames::DEPTH
+    }
+    fn start_timing(&mut self) -> Result<()> {
+        self.frames.start_timing()
     }
     fn draw(&mut self, view: &View) -> Result<Progress> {
         self.stage.draw(&self.backend, view, self.frames.target(view.size)?)
@@ -177,6 +181,11 @@ impl Renderer {
             Err(error) if falls_back => Self::after_failure(scene, device, error),
             other => other.map(|renderer| Self { falls_back, ..renderer }),
         }
+    }
+
+    /// Makes [`Frame::cost`] include the time that an OpenCL device works on its own.
+    pub fn start_timing(&mut self) -> Result<()> {
+        self.engine.start_timing()
     }
 
     /// The scene.

@@ -71,11 +71,11 @@ macro_rules! call {
 
 impl Embree {
     pub fn open() -> Result<Self> {
-        let path = std::env::var_os("EMBREE_LIBRARY").unwrap_or_else(|| "libembree4.so.4".into());
+        
         let settings = CString::new(format!("threads={},frequency_level=simd512", rayon::current_num_threads()))?;
         // SAFETY: the signatures are those of Embree 4's headers.
         unsafe {
-            let library: &Library = Box::leak(Box::new(Library::new(&path).context("cannot open Embree")?));
+            let library: &Library = Box::leak(Box::new(Library::new("libembree4.so.4").context("cannot open Embree")?));
             let device = call!(library, rtcNewDevice(settings.as_ptr() => *const c_char) -> Handle);
             ensure!(!device.is_null(), "Embree did not start");
             let queries = |name: &str| -> Result<_> {

@@ -39,6 +39,12 @@ pub(crate) const fn lanes<S: Simd>() -> usize {
     S::f32s::LEN
 }
 
+/// x86's instructions are exactly the comparison and choice that `min` and `max` promise.
+#[inline(always)]
+fn has_x86_min_max<S: Simd>(simd: S) -> bool {
+    cfg!(any(target_arch = "x86", target_arch = "x86_64")) && !simd.level().is_fallback()
+}
+
 /// A bit for each of the first `count` lanes, of at most 16.
 #[inline(always)]
 pub(crate) const fn first_lanes(count: usize) -> u32 {
@@ -97,11 +103,7 @@ macro_rules! vector {
             pub fn lane(self, index: usize) -> $Element {
                 self.0[index % lanes::<S>()]
             }
-            /// Moves the lanes of `keep` to the front, in order.
-            #[inline(always)]
-            pub fn compress(self, keep: Mask<S>) -> Self {
-                Self(self.0.compress(keep.0))
-            }
+            
             #[inline(always)]
             pub fn eq(self, other: impl Operand<S, Self>) -> Mask<S> {
                 Mask(self.0.simd_eq(other.widen(self.simd()).0))
@@ -122,6 +124,9 @@ macro_rules! vector {
             /// `self < other ? self : other`, so a NaN or a tie gives `other` everywhere.
             #[inline(always)]
             pub fn min(self, other: impl Operand<S, Self>) -> Self {
+                if has_x86_min_max(self.simd()) {
+                    return Self(self.0.min(other.widen(self.simd()).0));
+                }
                 self.only(self.lt(other), other)
             }
 
@@ -159,6 +164,9 @@ impl<S: Simd> Floats<S> {
     /// `self > other ? self : other`, so a NaN or a tie gives `other` everywhere.
     #[inline(always)]
     pub fn max(self, other: impl Operand<S, Self>) -> Self {
+        if has_x86_min_max(self.simd()) {
+            return Self(self.0.max(other.widen(self.simd()).0));
+        }
         self.only(self.gt(other), other)
     }
     #[inline(always)]
@@ -244,6 +252,11 @@ impl<S: Simd> Neg for Floats<S> {
 }
 
 impl<S: Simd> Uints<S> {
+    /// Moves the lanes of `keep` to the front, in order.
+    #[inline(always)]
+    pub fn compress(self, keep: Mask<S>) -> Self {
+        Self(self.0.compress(keep.0))
+    }
     /// 0, 1, 2 and so on.
     #[inline(always)]
     pub fn indices(simd: S) -> Self {

@@ -247,6 +247,19 @@ impl<S: Simd> TriangleRays<S> {
 
 impl<S: Simd> EdgeTest<S> {
     #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        Self { corners: [Vecs::zero(simd); 3], areas: Vecs::zero(simd) }
+    }
+
+    /// Takes `other` into the lanes of `mask`.
+    #[inline(always)]
+    pub fn set(&mut self, mask: Mask<S>, other: &Self) {
+        self.corners[0].set(mask, other.corners[0]);
+        self.corners[1].set(mask, other.corners[1]);
+        self.corners[2].set(mask, other.corners[2]);
+        self.areas.set(mask, other.areas);
+    }
+    #[inline(always)]
     pub fn crosses(&self) -> Mask<S> {
         self.areas.min_element().ge(0.0) | self.areas.max_element().le(0.0)
     }

@@ -42,6 +42,10 @@ pub trait FrameQueue {
     /// How many frames can be in flight.
     const DEPTH: usize;
 
+    /// Makes [`wait`](Self::wait) report times.
+    fn start_timing(&mut self) -> Result<()> {
+        Ok(())
+    }
     /// The buffer for the next frame.
     fn target(&mut self, size: Size) -> Result<&mut Self::Target>;
     /// Sends the target on its way.
@@ -140,6 +144,10 @@ impl Memory for Gpu {
 impl FrameQueue for Frames {
     type Target = Buffer<u32>;
     const DEPTH: usize = 2;
+
+    fn start_timing(&mut self) -> Result<()> {
+        Ok(Frames::start_timing(self)?)
+    }
 
     fn target(&mut self, size: Size) -> Result<&mut Buffer<u32>> {
         Ok(Frames::target(self, size)?)

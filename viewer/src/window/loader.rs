@@ -38,6 +38,7 @@ impl Loading {
 fn warm_up(mut renderer: Renderer) -> Result<Renderer> {
     let view =
         View { size: Size::new(64, 36)?, quality: Quality::Draft, ..renderer.scene().view() };
+    renderer.start_timing()?;
     renderer.render(&view)?;
     Ok(renderer)
 }

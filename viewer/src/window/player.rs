@@ -30,7 +30,8 @@ pub struct Player {
 }
 
 impl Player {
-    pub fn new(renderer: Renderer) -> Result<Self> {
+    pub fn new(mut renderer: Renderer) -> Result<Self> {
+        renderer.start_timing()?;
         Ok(Self {
             renderer,
             picture: Canvas { size: Size::new(1, 1)?, pixels: vec![0xff00_0000] },

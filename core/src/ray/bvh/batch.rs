@@ -8,7 +8,7 @@ use crate::executor::for_each_with;
 use crate::math::lanes::{Floats, Mask, Simd, Uints, lanes, take_lane};
 use crate::math::vector::Vecs;
 use crate::ray::block::{BLOCK, RayBlock, RaySet};
-use crate::ray::primitive::{Hits, Rays, SphereRays, TriangleRays};
+use crate::ray::primitive::{EdgeTest, Hits, Rays, SphereRays, TriangleRays};
 use crate::ray::{Hit, Ray, Sphere};
 use crate::{Error, Executor};
 use bytemuck::Zeroable;
@@ -36,6 +36,18 @@ struct Nearest<S: Simd> {
     triangles: TriangleRays<S>,
     active: Mask<S>,
     hits: Hits<S>,
+    /// Small triangles each catch only a lane or two, so their crossings are collected, and
+    /// finished together.
+    pending: (Mask<S>, EdgeTest<S>, Uints<S>),
+}
+
+impl<S: Simd> Nearest<S> {
+    #[inline(always)]
+    fn finish_pending(&mut self) {
+        let (lanes, test, ids) = &mut self.pending;
+        self.hits.offer(&self.rays, *lanes, test.finish(&self.triangles, *ids));
+        *lanes = Mask::from_bits(ids.simd(), 0);
+    }
 }
 
 impl<S: Simd> Visitor for Nearest<S> {
@@ -53,14 +65,20 @@ impl<S: Simd> Visitor for Nearest<S> {
     #[inline(always)]
     fn triangle(&mut self, corners: &[Vec3; 3], id: u32) {
         let test = self.triangles.test_corners(corners);
-        if (test.crosses() & self.active).any() {
-            let found = test.finish(&self.triangles, Uints::splat(self.hits.t.simd(), id));
-            self.hits.offer(&self.rays, self.active, found);
+        let crosses = test.crosses() & self.active;
+        if (crosses & self.pending.0).any() {
+            self.finish_pending();
         }
+        let (lanes, tests, ids) = &mut self.pending;
+        tests.set(crosses, &test);
+        (*lanes, *ids) = (*lanes | crosses, Uints::splat(ids.simd(), id).only(crosses, *ids));
     }
 
     #[inline(always)]
     fn reach(&mut self) -> f32 {
+        if self.pending.0.any() {
+            self.finish_pending();
+        }
         if self.query == Query::Any {
             self.active = self.active & !self.hits.is_hit();
         }
@@ -164,7 +182,7 @@ impl Bvh {
         if (active & apart.gt(first.abs().max_element() * 0.1)).any() {
             return None;
         }
-        Beam::new(rays, active).filter(|beam| beam.width() < self.leaf_size * 2.0)
+        Beam::new(rays, active).filter(|beam| beam.width() < self.leaf_size * 0.5)
     }
 
     /// Traces the vectors of rays that can share their work, and returns the other valid rays.
@@ -189,8 +207,8 @@ impl Bvh {
                 continue;
             }
             let (spheres, triangles) = (SphereRays::new(&rays), TriangleRays::new(&rays));
-            let mut nearest =
-                OnlyIf::<_, TRIANGLES>(Nearest { query, rays, spheres, triangles, active, hits });
+            let pending = (Mask::from_bits(simd, 0), EdgeTest::zero(simd), hits.primitive);
+let mut nearest = OnlyIf::<_, TRIANGLES>(Nearest { query, rays, spheres, triangles, active, hits, pending });
             match beam {
                 None => self.visit_all(simd, &mut nearest),
                 Some(beam) if self.visit_beam(simd, &beam, 16 * count, frontier, &mut nearest) => {}

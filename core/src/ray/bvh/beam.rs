@@ -5,7 +5,7 @@
 
 use super::Bvh;
 use super::frontier::{FULL_CAPACITY, Frontier};
-use super::layout::{Leaf, Link};
+use super::layout::{Leaf, Link, octant};
 use crate::math::lanes::{Floats, Mask, Simd, take_lane};
 use crate::math::vector::Vecs;
 use crate::ray::Sphere;
@@ -16,7 +16,7 @@ use glam::{BVec3, Vec3};
 pub(crate) trait Visitor {
     fn sphere(&mut self, sphere: Sphere, id: u32);
     fn triangle(&mut self, corners: &[Vec3; 3], id: u32);
-    /// How far the rays still reach, or minus infinity when they are done.
+    /// Called after each leaf. How far the rays still reach, or minus infinity when they are done.
     fn reach(&mut self) -> f32;
 }
 
@@ -51,7 +51,7 @@ impl Beam {
         let margin = high.max(-low).max_element() * BOX_MARGIN;
         let (low, high) = (low - margin, high + margin);
         Some(Self {
-            octant: backward.bitmask(),
+            octant: octant(inverse).lane(all.trailing_zeros() as usize),
             backward,
             near_origin: Vec3::select(backward, low, high),
             far_origin: Vec3::select(backward, high, low),
@@ -116,6 +116,7 @@ impl Bvh {
             let leaf = self.leaf(simd, link);
             visit_leaf(&leaf, leaf.occupied().bits(), visitor);
         }
+        visitor.reach();
     }
 
     /// Shows the visitor what the beam may hit, roughly from near to far. Gives up, with
@@ -136,6 +137,10 @@ impl Bvh {
                 let node = self.node(simd, link);
                 let (crossed, entry) =
                     beam.test(node.planes(beam.octant), node.planes(!beam.octant), reach);
+                if crossed.bits().is_power_of_two() {
+                    link = node.link(crossed.bits().trailing_zeros() as usize);
+                    continue;
+                }
                 len = frontier.push(len, crossed, entry, node.links());
             } else {
                 let leaf = self.leaf(simd, link);
@@ -148,7 +153,8 @@ impl Bvh {
             }
             let Some(left) = budget.checked_sub(tests) else { return false };
             budget = left;
-            link = frontier.pop_near(simd, &mut len, reach);
+            if len == 0 || reach == f32::NEG_INFINITY { break; }
+link = frontier.pop_near(simd, &mut len, reach);
         }
         true
     }

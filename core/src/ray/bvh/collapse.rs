@@ -4,7 +4,7 @@
 //! node area, which is the fewest expected visits.
 
 use super::Bvh;
-use super::layout::{LEAF_PADDING, LINK_ROW, Link, NODE_ROWS, SPHERE_ROWS, TRIANGLE_ROWS};
+use super::layout::{ID_TAG, LEAF_PADDING, LINK_ROW, Link, NODE_ROWS, SPHERE_ROWS, TRIANGLE_ROWS};
 use super::split::{Bounds, Span, Splits};
 use crate::SimdLevel;
 use crate::math::lanes::MAX_LANES;
@@ -110,7 +110,7 @@ impl Collapser<'_> {
         let link = Link::leaf(span.start + triangles_before.unwrap_or(0), span.count);
         let ids = &mut self.rows[link.unit() * SPHERE_ROWS + (rows - 1) * span.count..];
         for (id, item) in ids.iter_mut().zip(self.splits.items(span)) {
-            *id = item.id();
+            *id = item.id() ^ ID_TAG;
         }
         self.leaves.push(link);
         link

@@ -16,6 +16,9 @@ pub(super) const NODE_ROWS: usize = 7;
 pub(super) const LINK_ROW: usize = 6;
 pub(super) const SPHERE_ROWS: usize = 5;
 pub(super) const TRIANGLE_ROWS: usize = 10;
+/// Stored ids carry these bits. They pass through float arithmetic in unused lanes, where a bare
+/// id would be a denormal, and slow.
+pub(super) const ID_TAG: u32 = 0x3800_0000;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -43,6 +46,14 @@ impl Link {
         !self.is_node() & (self != Self::NONE)
     }
     #[inline(always)]
+    pub fn are_nodes<S: Simd>(links: Uints<S>) -> Mask<S> {
+        links.lt(Self::LEAF)
+    }
+    #[inline(always)]
+    pub fn are_leaves<S: Simd>(links: Uints<S>) -> Mask<S> {
+        !Self::are_nodes(links) & links.lt(Self::NONE.0)
+    }
+#[inline(always)]
     pub fn count(self) -> usize {
         (self.0 & 15) as usize + 1
     }
@@ -88,23 +99,33 @@ impl<'a, S: Simd> Node<'a, S> {
         Link(self.words[LINK_ROW * lanes::<S>() + lane % lanes::<S>()])
     }
 
-    /// The high planes on the axes whose bit is set, and the low planes on the others.
+    /// The planes that a ray of this octant meets first, or with `!octant` last.
     #[inline(always)]
-    pub fn planes(&self, high: u32) -> Vecs<S> {
-        let high = high as usize;
+    pub fn planes(&self, octant: u32) -> Vecs<S> {
+        // Each byte of an octant is ready to use as an offset.
+        let [x, y, z, _] = octant.to_le_bytes();
+        let row = lanes::<S>();
         Vecs::new(
-            self.row(high & 1).bits_as_float(),
-            self.row(2 + (high >> 1 & 1)).bits_as_float(),
-            self.row(4 + (high >> 2 & 1)).bits_as_float(),
+            Uints::load(self.simd, &self.words[usize::from(x) & row..]).bits_as_float(),
+            Uints::load(self.simd, &self.words[2 * row + (usize::from(y) & row)..]).bits_as_float(),
+            Uints::load(self.simd, &self.words[4 * row + (usize::from(z) & row)..]).bits_as_float(),
         )
     }
+}
+
+/// The octant of rays with these inverse directions: a byte of ones for each axis on which they
+/// run backward.
+#[inline(always)]
+pub(super) fn octant<S: Simd>(inverse: Vecs<S>) -> Uints<S> {
+    let byte = Uints::splat(inverse.x.simd(), 255);
+    byte.only(inverse.x.lt(0.0), 0) | (byte << 8).only(inverse.y.lt(0.0), 0) | (byte << 16).only(inverse.z.lt(0.0), 0)
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Leaf<'a, S: Simd> {
     simd: S,
     words: &'a [u32],
-    count: usize,
+    pub count: usize,
     pub holds_spheres: bool,
 }
 
@@ -144,7 +165,7 @@ impl<'a, S: Simd> Leaf<'a, S> {
 
     #[inline(always)]
     pub fn sphere_ids(&self) -> Uints<S> {
-        self.row(SPHERE_ROWS - 1)
+        self.row(SPHERE_ROWS - 1) ^ ID_TAG
     }
 
     /// The corners, with their components in the order of `axes`.
@@ -155,7 +176,7 @@ impl<'a, S: Simd> Leaf<'a, S> {
 
     #[inline(always)]
     pub fn triangle_ids(&self) -> Uints<S> {
-        self.row(TRIANGLE_ROWS - 1)
+        self.row(TRIANGLE_ROWS - 1) ^ ID_TAG
     }
 
     #[inline(always)]
@@ -172,13 +193,13 @@ impl<'a, S: Simd> Leaf<'a, S> {
     #[inline(always)]
     pub fn sphere(&self, lane: usize) -> (Sphere, u32) {
         let radius = f32::from_bits(self.word(3, lane));
-        (Sphere::new(self.point(0, lane), radius), self.word(SPHERE_ROWS - 1, lane))
+        (Sphere::new(self.point(0, lane), radius), self.word(SPHERE_ROWS - 1, lane) ^ ID_TAG)
     }
 
     #[inline(always)]
     pub fn triangle(&self, lane: usize) -> ([Vec3; 3], u32) {
         let corners = [self.point(0, lane), self.point(3, lane), self.point(6, lane)];
-        (corners, self.word(TRIANGLE_ROWS - 1, lane))
+        (corners, self.word(TRIANGLE_ROWS - 1, lane) ^ ID_TAG)
     }
 
     /// Each primitive's box, with its margin.
@@ -200,6 +221,7 @@ impl<'a, S: Simd> Leaf<'a, S> {
 pub(super) const LEAF_PADDING: usize = TRIANGLE_ROWS * 16;
 
 impl Bvh {
+
     #[inline(always)]
     pub(super) fn node<S: Simd>(&self, simd: S, link: Link) -> Node<'_, S> {
         Node::new(simd, bytemuck::cast_slice(&self.nodes), link)

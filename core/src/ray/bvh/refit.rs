@@ -1,7 +1,7 @@
 //! Copies geometry into the leaves and fits the boxes around it.
 
 use super::Bvh;
-use super::layout::{LINK_ROW, Leaf, Link, NODE_ROWS, Node, SPHERE_ROWS, TRIANGLE_ROWS};
+use super::layout::{ID_TAG, LINK_ROW, Leaf, Link, NODE_ROWS, Node, SPHERE_ROWS, TRIANGLE_ROWS};
 use crate::Executor;
 use crate::executor::for_each;
 use crate::math::lanes::{Mask, Simd, first_lanes, lanes};
@@ -41,7 +41,8 @@ fn copy_leaves(leaves: &[Link], mut rows: &mut [u32], geometry: Geometry<'_>) {
         let (values, ids) =
             rows.split_off_mut(..words).unwrap_or_default().split_at_mut(words - count);
         for (lane, &id) in ids.iter().enumerate() {
-            let mut put = |source: &[u32]| {
+            let id = id ^ ID_TAG;
+let mut put = |source: &[u32]| {
                 source
                     .iter()
                     .enumerate()
@@ -90,12 +91,12 @@ fn fit_nodes<S: Simd>(simd: S, nodes: &mut [u32]) -> f32 {
     let (mut size_bits, mut leaves) = (0u64, 0u64);
     for index in (0..nodes.len() / size).rev() {
         let node = Node::new(simd, nodes, Link(index as u32));
-        let (links, sides) = (node.links(), (node.planes(7) - node.planes(0)).max_element());
+        let (links, sides) = (node.links(), (node.planes(!0) - node.planes(0)).max_element());
         for lane in 0..lanes::<S>() {
             let link = Link(links.lane(lane));
             if link.is_node() {
                 let child = Node::new(simd, nodes, link);
-                let (low, high) = (child.planes(0).least(all), child.planes(7).greatest(all));
+                let (low, high) = (child.planes(0).least(all), child.planes(!0).greatest(all));
                 set_box::<S>(&mut nodes[index * size..], lane, low, high);
             } else if link.is_leaf() {
                 size_bits += u64::from(sides.lane(lane).to_bits());

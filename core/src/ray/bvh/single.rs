@@ -1,9 +1,9 @@
 //! One ray against a vector of boxes or primitives at a time.
 
 use super::frontier::{FULL_CAPACITY, Frontier};
-use super::layout::{Leaf, Link, Node};
+use super::layout::{Leaf, Link, Node, octant};
 use super::{Bvh, Query};
-use crate::math::lanes::{Floats, Mask, Simd, Uints};
+use crate::math::lanes::{Floats, Mask, Simd, Uints, first_lanes};
 use crate::math::vector::Vecs;
 use crate::ray::primitive::{BOX_MARGIN, Found, Hits, MainAxis, Rays, SphereRays, TriangleRays};
 use crate::ray::{Hit, Ray};
@@ -26,12 +26,7 @@ impl<S: Simd> BoxRays<S> {
         Self { inverse, near_offset: offset - margin, far_offset: offset + margin }
     }
 
-    /// A bit for each axis on which the ray runs backward and so meets the high plane first.
-    #[inline(always)]
-    pub fn octant(&self) -> Uints<S> {
-        let Vecs { x, y, z } = self.inverse;
-        (x.to_bits() >> 31) | (y.to_bits() >> 31 << 1) | (z.to_bits() >> 31 << 2)
-    }
+    
 
     #[inline(always)]
     fn reach(&self, planes: Vecs<S>, offset: Vecs<S>) -> Vecs<S> {
@@ -79,16 +74,16 @@ impl<S: Simd> LeafRay<S> {
         [order & 3, order >> 2 & 3, order >> 4 & 3]
     }
 
-    /// The first half of the test: whether the ray's line meets anything in the leaf.
+    /// The first half of the test: a bit for each primitive that the ray's line meets.
     #[inline(always)]
-    pub fn crosses(&self, leaf: &Leaf<'_, S>) -> bool {
+    pub fn crosses(&self, leaf: &Leaf<'_, S>) -> u32 {
         let crosses = if leaf.holds_spheres {
             let (center, radius) = leaf.spheres();
             self.spheres.test(center, radius).crosses()
         } else {
             self.triangles.test(leaf.triangles(self.axes())).crosses()
         };
-        (crosses & leaf.occupied()).any()
+        crosses.bits() & first_lanes(leaf.count)
     }
 
     #[inline(always)]
@@ -158,7 +153,7 @@ impl Bvh {
             return Some(best);
         }
         let boxes = BoxRays::new(&rays);
-        let octant = boxes.octant().lane(0);
+        let octant = octant(boxes.inverse).lane(0);
         let triangles = TriangleRays::new(&rays);
         let main_axis = main_axis_index(&triangles.axis, simd).lane(0);
         let ray = LeafRay { rays, spheres: SphereRays::new(&rays), triangles, main_axis };
@@ -188,7 +183,7 @@ impl Bvh {
                 }
             } else {
                 let leaf = self.leaf(simd, link);
-                if ray.crosses(&leaf) {
+                if ray.crosses(&leaf) != 0 {
                     best = ray.nearest(&leaf, query, best);
                     if query == Query::Any && best.is_hit() {
                         break;

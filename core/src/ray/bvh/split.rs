@@ -4,6 +4,7 @@
 //! glam's SIMD types. Large ranges choose their plane from a sample, which leaves one cheap
 //! partition pass as the only work that touches every primitive on every level.
 
+use super::layout::ID_TAG;
 use crate::Executor;
 use crate::executor::for_each;
 use crate::ray::Geometry;
@@ -46,15 +47,15 @@ impl Bounds {
         self.low + self.high
     }
 
-    /// A primitive's box carries its id in the unused lane, as a normal float from 2^-15 up.
+    /// A primitive's box carries its id in the unused lane.
     #[inline]
     fn of_primitive(low: Vec3, high: Vec3, id: usize) -> Self {
-        Self { low: low.extend(f32::from_bits(0x3800_0000 | id as u32)), high: high.extend(0.0) }
+        Self { low: low.extend(f32::from_bits(ID_TAG | id as u32)), high: high.extend(0.0) }
     }
 
     #[inline]
     pub fn id(self) -> u32 {
-        self.low.w.to_bits() & 0x07ff_ffff
+        self.low.w.to_bits() ^ ID_TAG
     }
 }
 

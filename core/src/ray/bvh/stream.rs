@@ -6,10 +6,11 @@
 //! the data and the CPU overlaps many rays.
 
 use super::frontier::Frontier;
-use super::layout::Link;
+use super::layout::{Link, octant};
 use super::single::{BoxRays, LeafRay, main_axis_index};
 use super::{Bvh, Query};
-use crate::math::lanes::Simd;
+use crate::math::lanes::{MAX_LANES, Mask, Simd, Uints, lanes};
+use core::ops::Range;
 use crate::ray::Ray;
 use crate::ray::block::{BLOCK, Column, Columns, RayBlock, RaySet};
 use crate::ray::primitive::{MainAxis, SphereRays, TriangleRays};
@@ -30,29 +31,40 @@ pub(super) struct Stream {
     shear_x: Column,
     shear_y: Column,
     main_axis: Column,
-    link: Column,
+    
     len: Column,
     frontiers: [Frontier<CAPACITY>; BLOCK],
 }
 
-/// Indices of rays.
-struct List {
-    rays: [u8; BLOCK + 1],
+/// Rays, each with the node or leaf that it visits next.
+#[derive(Clone, Copy, Zeroable)]
+struct Steps {
+    rays: [u32; BLOCK + MAX_LANES],
+    links: [u32; BLOCK + MAX_LANES],
     len: usize,
 }
 
-impl List {
-    const EMPTY: Self = Self { rays: [0; BLOCK + 1], len: 0 };
-
+impl Steps {
     #[inline(always)]
-    fn push_if(&mut self, ray: usize, wanted: bool) {
-        self.rays[self.len] = ray as u8;
-        self.len += usize::from(wanted);
+    fn append<S: Simd>(&mut self, mask: Mask<S>, rays: Uints<S>, links: Uints<S>) {
+        rays.compress(mask).store(&mut self.rays[self.len..]);
+        links.compress(mask).store(&mut self.links[self.len..]);
+        self.len += mask.bits().count_ones() as usize;
+    }
+
+    /// Appends the steps of `from`, after the first `skip`, that `wanted` picks from each vector.
+    #[inline(always)]
+    fn select<S: Simd>(&mut self, simd: S, from: &Self, skip: usize, wanted: impl Fn(usize) -> Mask<S>) {
+        for at in (skip..from.len).step_by(lanes::<S>()) {
+            let mask = wanted(at) & Uints::indices(simd).lt((from.len - at) as u32);
+            self.append(mask, Uints::load(simd, &from.rays[at..]), Uints::load(simd, &from.links[at..]));
+        }
     }
 
     #[inline(always)]
-    fn iter(&self) -> impl Iterator<Item = usize> {
-        self.rays[..self.len].iter().map(|&ray| usize::from(ray) % BLOCK)
+    fn range(&self, range: Range<usize>) -> impl Iterator<Item = (usize, Link)> {
+        let pairs = self.rays[range.clone()].iter().zip(&self.links[range]);
+        pairs.map(|(&ray, &link)| (ray as usize % BLOCK, Link(link)))
     }
 }
 
@@ -65,7 +77,7 @@ impl Stream {
             self.inverse.set(at, boxes.inverse);
             self.near_offset.set(at, boxes.near_offset);
             self.far_offset.set(at, boxes.far_offset);
-            self.octant.set_uints(at, boxes.octant());
+            self.octant.set_uints(at, octant(boxes.inverse));
             self.inverse_length2.set_floats(at, SphereRays::new(&rays).inverse_length2);
             if bvh.triangle_count > 0 {
                 let triangles = TriangleRays::new(&rays);
@@ -76,7 +88,7 @@ impl Stream {
                 self.main_axis.set_uints(at, main_axis_index(&triangles.axis, simd));
             }
         }
-        self.link.0.fill(bvh.root.0);
+        
         self.len.0.fill(0);
     }
 
@@ -105,63 +117,65 @@ impl Stream {
         simd: S,
         bvh: &Bvh,
         query: Query,
-        block: &mut RayBlock,
-        set: RaySet,
+        block: &mut RayBlock, mut set: RaySet,
     ) {
         self.prepare(simd, bvh, block, set);
-        let (mut walking, mut at_nodes, mut at_leaves) = (List::EMPTY, List::EMPTY, List::EMPTY);
-        let mut crossing = List::EMPTY;
-        (0..BLOCK).for_each(|ray| at_nodes.push_if(ray, set.0 >> ray & 1 != 0));
-        while at_nodes.len + at_leaves.len > 0 {
-            (walking.len, crossing.len) = (0, 0);
-            for ray in at_leaves.iter() {
-                let leaf = bvh.leaf(simd, Link(self.link.0[ray]));
-                let crosses = self.leaf_ray(simd, block, ray).crosses(&leaf);
-                crossing.push_if(ray, crosses);
-                walking.push_if(ray, !crosses);
+        let (mut steps, mut next, mut crossing) = (Steps::zeroed(), Steps::zeroed(), Steps::zeroed());
+        let mut crossed = [0; BLOCK + MAX_LANES];
+        while let Some((at, mask)) = set.take(simd) {
+            steps.append(mask, Uints::indices(simd) + at as u32, Uints::splat(simd, bvh.root.0));
+        }
+        let (mut steps, mut next) = (&mut steps, &mut next);
+        let mut at_nodes = steps.len;
+        while steps.len > 0 {
+            
+for ((ray, link), crossed) in steps.range(at_nodes..steps.len).zip(&mut crossed[at_nodes..]) {
+  
+                *crossed = self.leaf_ray(simd, block, ray).crosses(&bvh.leaf(simd, link));
             }
-            for ray in at_nodes.iter() {
-                let visited = self.visit_node(simd, bvh, block, ray);
-                if !visited {
-                    trace_alone(bvh, query, block, ray);
-                }
-                walking.push_if(ray, visited);
+            for (ray, link) in steps.range(0..at_nodes) {
+                self.visit_node(simd, bvh, query, block, ray, link);
             }
-            for ray in crossing.iter() {
-                let leaf = bvh.leaf(simd, Link(self.link.0[ray]));
-                let hit = self.leaf_ray(simd, block, ray).nearest(&leaf, query, block.hit(ray));
+            crossing.len = 0;
+            crossing.select(simd, steps, at_nodes, #[inline(always)] |at| Uints::load(simd, &crossed[at..]).gt(0));
+            for (ray, link) in crossing.range(0..crossing.len) {
+                let hit = self.leaf_ray(simd, block, ray).nearest(&bvh.leaf(simd, link), query, block.hit(ray));
                 block.set_hit(ray, hit);
-                walking.push_if(ray, !((query == Query::Any) & hit.is_hit()));
+                self.len.0[ray] *= u32::from((query != Query::Any) | !hit.is_hit());
             }
 
-            (at_nodes.len, at_leaves.len) = (0, 0);
-            for ray in walking.iter() {
-                let mut len = self.len.0[ray] as usize;
-                let link = self.frontiers[ray].pop_near(simd, &mut len, block.t.float(ray));
-                (self.link.0[ray], self.len.0[ray]) = (link.0, len as u32);
-                at_nodes.push_if(ray, link.is_node());
-                at_leaves.push_if(ray, link.is_leaf());
+            for (&ray, link) in steps.rays.iter().zip(&mut steps.links[..steps.len]) {
+                let ray = ray as usize % BLOCK;
+                let (frontier, mut len) = (&mut self.frontiers[ray], self.len.0[ray] as usize);
+                *link = match query {
+                    Query::Any => frontier.pop_any(&mut len).0,
+                    _ => frontier.pop_near(simd, &mut len, block.t.float(ray)).0,
+                };
+                self.len.0[ray] = len as u32;
             }
+            next.len = 0;
+            next.select(simd, steps, 0, #[inline(always)] |at| Link::are_nodes(Uints::load(simd, &steps.links[at..])));
+            at_nodes = next.len;
+            next.select(simd, steps, 0, #[inline(always)] |at| Link::are_leaves(Uints::load(simd, &steps.links[at..])));
+            core::mem::swap(&mut steps, &mut next);
         }
     }
 
-    /// False if the ray's frontier is full.
     #[inline(always)]
-    fn visit_node<S: Simd>(&mut self, simd: S, bvh: &Bvh, block: &RayBlock, ray: usize) -> bool {
-        let len = self.len.0[ray] as usize;
+    fn visit_node<S: Simd>(&mut self, simd: S, bvh: &Bvh, query: Query, block: &mut RayBlock, ray: usize, link: Link) {
+        let (node, len) = (bvh.node(simd, link), self.len.0[ray] as usize);
         if !Frontier::<CAPACITY>::has_room::<S>(len) {
-            return false;
+            self.len.0[ray] = 0;
+            return trace_alone(bvh, query, block, ray);
         }
         let boxes = BoxRays {
             inverse: self.inverse.splat(simd, ray),
             near_offset: self.near_offset.splat(simd, ray),
             far_offset: self.far_offset.splat(simd, ray),
         };
-        let node = bvh.node(simd, Link(self.link.0[ray]));
         let t_min = block.t_min.splat(simd, ray);
         let (crossed, entry) = boxes.test(&node, self.octant.0[ray], t_min, block.t.float(ray));
         self.len.0[ray] = self.frontiers[ray].push(len, crossed, entry, node.links()) as u32;
-        true
     }
 }
 

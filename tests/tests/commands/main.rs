@@ -1,0 +1,5 @@
+//! The built commands, run as a user would.
+
+mod opencl;
+mod render;
+mod window;

@@ -1,0 +1,6 @@
+//! The core against independent references: float64, brute force and published answers.
+
+mod bvh;
+mod math;
+mod primitives;
+mod shading;

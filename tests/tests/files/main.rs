@@ -1,0 +1,4 @@
+//! The files that users bring.
+
+mod gltf;
+mod scene;
