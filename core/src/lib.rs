@@ -23,6 +23,7 @@ mod cpu;
 mod error;
 mod executor;
 pub mod frame;
+pub mod image;
 pub mod math;
 pub mod ray;
 pub mod sampling;

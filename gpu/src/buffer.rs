@@ -26,8 +26,11 @@ impl<T: Pod> Buffer<T> {
     }
 
     pub(crate) fn with_flags(gpu: &Gpu, len: usize, flags: cl::MemFlags) -> Result<Self> {
-        // OpenCL has no empty buffers.
-        let (bytes, limit) = (len.max(1).saturating_mul(size_of::<T>()), gpu.info().largest_buffer);
+        // OpenCL has no empty buffers, and kernels may move bytes 16 at a time.
+        let (bytes, limit) = (
+            (len.saturating_mul(size_of::<T>()) | 15).saturating_add(1),
+            gpu.info().largest_buffer,
+        );
         if bytes as u64 > limit {
             return Err(Error::TooLarge { bytes: bytes as u64, limit });
         }
@@ -101,6 +104,29 @@ impl<T: Pod> Buffer<T> {
         let mut values = bytemuck::zeroed_vec(self.len);
         self.read(&mut values)?;
         Ok(values)
+    }
+
+    /// Makes this a copy of `values`, of any length.
+    pub(crate) fn replace(&mut self, values: &[T]) -> Result<()> {
+        self.resize(values.len())?;
+        self.write(values)
+    }
+
+    /// Queues a copy of a buffer of the same length.
+    pub fn copy_from(&mut self, source: &Self) -> Result<()> {
+        InputError::require_len("source", source.len, self.len)?;
+        let (queue, bytes) = (&self.gpu.0.queue, (self.len * size_of::<T>()).max(1));
+        cl::enqueue_copy_buffer::<u8, _, _, _>(
+            queue,
+            &source.memory,
+            &self.memory,
+            0,
+            0,
+            bytes,
+            None::<()>,
+            None::<()>,
+        )
+        .during("copying a buffer")
     }
 
     pub(crate) fn arg(&self) -> Arg<'_> {

@@ -21,11 +21,11 @@ pub(crate) struct Shared {
     pub built: Mutex<Built>,
 }
 
-/// Programs by module name, and kernels by their own.
+/// Programs by module name and variant, and kernels by those and their own name.
 #[derive(Default)]
 pub(crate) struct Built {
-    pub programs: HashMap<&'static str, cl::Program>,
-    pub kernels: HashMap<(&'static str, &'static str), Kernel>,
+    pub programs: HashMap<(&'static str, u32), cl::Program>,
+    pub kernels: HashMap<(&'static str, u32, &'static str), Kernel>,
 }
 
 impl Gpu {
@@ -57,8 +57,13 @@ impl Gpu {
     }
 }
 
-pub(crate) fn new_queue(context: &cl::Context, device: &DeviceInfo, timed: bool) -> Result<cl::CommandQueue> {
-    cl::create_command_queue(context, device.id, timed.then_some(cl::QUEUE_PROFILING_ENABLE)).during("creating a queue")
+pub(crate) fn new_queue(
+    context: &cl::Context,
+    device: &DeviceInfo,
+    timed: bool,
+) -> Result<cl::CommandQueue> {
+    cl::create_command_queue(context, device.id, timed.then_some(cl::QUEUE_PROFILING_ENABLE))
+        .during("creating a queue")
 }
 
 impl Drop for Shared {

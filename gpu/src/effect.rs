@@ -58,7 +58,7 @@ impl Effect {
         let arguments =
             [value(frame), value(&width), value(&height), value(&samples), pixels.arg()];
         self.pacer.run(&self.gpu, size.pixels(), samples, |range| {
-            self.kernel.launch(&self.gpu, Items { range, group: 64 }, &arguments)
+            self.kernel.launch(&self.gpu, Items::part(range, 64), &arguments)
         })
     }
 }

@@ -87,7 +87,9 @@ impl Frames {
         };
         Ok(Self {
             gpu: gpu.clone(),
-            copies, timed: false, slots: [slot()?, slot()?],
+            copies,
+            timed: false,
+            slots: [slot()?, slot()?],
             oldest: 0,
             in_flight: 0,
             received: None,
@@ -125,7 +127,7 @@ impl Frames {
         let slot = &mut self.slots[slot];
         InputError::require_len("the target", slot.pixels.len(), slot.size.pixels())?;
         let (draws, mut copy) = (&self.gpu.0.queue, cl::Event::null());
-        
+
         // A lone frame is quickest on the drawing queue. Behind another, it takes the second
         // queue, so that the next frame can be drawn during its copy.
         let mut drawn = None;

@@ -29,17 +29,27 @@ pub(crate) struct Kernel {
     largest_group: usize,
 }
 
-/// Work items in one dimension. The end is rounded up to a whole group, so kernels check it.
+/// Work items in one or two dimensions. The end of a row is rounded up to a whole group, so kernels check it.
 #[derive(Clone)]
 pub(crate) struct Items {
     pub range: Range<usize>,
+    /// The second dimension.
+    pub rows: usize,
     /// The best size for a group, a power of two; a device that cannot have it gets a smaller.
     pub group: usize,
 }
 
 impl Items {
     pub fn count(count: usize) -> Self {
-        Self { range: 0..count, group: 128 }
+        Self::grid(count, 1)
+    }
+
+    pub fn grid(width: usize, rows: usize) -> Self {
+        Self { range: 0..width, rows, group: 128 }
+    }
+
+    pub fn part(range: Range<usize>, group: usize) -> Self {
+        Self { range, rows: 1, group }
     }
 }
 
@@ -57,7 +67,7 @@ impl Kernel {
 
     /// The caller has checked that the buffers are as long as the kernel expects.
     pub fn launch(&mut self, gpu: &Gpu, items: Items, arguments: &[Arg<'_>]) -> Result<()> {
-        if items.range.is_empty() {
+        if items.range.is_empty() || items.rows == 0 {
             return Ok(());
         }
         for (index, argument) in (0..).zip(arguments) {
@@ -74,13 +84,13 @@ impl Kernel {
         }
         let group = items.group.min(self.largest_group);
         let (offset, count) =
-            ([items.range.start, 0, 0], [items.range.len().next_multiple_of(group), 1, 1]);
+            ([items.range.start, 0, 0], [items.range.len().next_multiple_of(group), items.rows, 1]);
         // SAFETY: kernels reach only device buffers, which the driver keeps alive while in use.
         unsafe {
             cl::enqueue_kernel(
                 &gpu.0.queue,
                 &self.kernel,
-                1,
+                2,
                 Some(offset),
                 &count,
                 Some([group, 1, 1]),
@@ -103,10 +113,10 @@ impl Gpu {
     ) -> Result<()> {
         // Held until the launch, since arguments are state of the kernel object.
         let built = &mut *self.0.built.lock().unwrap_or_else(PoisonError::into_inner);
-        let kernel = match built.kernels.entry((module.name, name)) {
+        let kernel = match built.kernels.entry((module.name, module.variant, name)) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let program = match built.programs.entry(module.name) {
+                let program = match built.programs.entry((module.name, module.variant)) {
                     Entry::Occupied(entry) => entry.into_mut(),
                     Entry::Vacant(entry) => entry.insert(self.build_module(module)?),
                 };

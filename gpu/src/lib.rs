@@ -26,6 +26,7 @@ mod device;
 mod effect;
 mod error;
 mod frames;
+pub mod image;
 mod launch;
 #[cfg(runtime_loader)]
 mod loader;

@@ -19,17 +19,38 @@ pub(crate) use sources;
 pub const MATH_SOURCE: &str = sources!("math.cl", "sampling.cl", "ray/camera.cl");
 
 /// Kernels that are built together, on first use, after [`MATH_SOURCE`].
+#[derive(Clone, Copy)]
 pub(crate) struct Module {
     pub name: &'static str,
     pub source: &'static str,
     /// Constants that are stated in Rust and reach the kernels as macros.
     pub constants: &'static [(&'static str, u32)],
+    /// `GL_VARIANT`, for a source that is built in several forms.
+    pub variant: u32,
+}
+
+impl Module {
+    pub const fn new(
+        name: &'static str,
+        source: &'static str,
+        constants: &'static [(&'static str, u32)],
+    ) -> Self {
+        Self { name, source, constants, variant: 0 }
+    }
+
+    pub const fn variant(self, variant: u32) -> Self {
+        Self { variant, ..self }
+    }
 }
 
 impl Gpu {
     pub(crate) fn build_module(&self, module: &Module) -> Result<cl::Program> {
-        let constants =
-            module.constants.iter().map(|(name, value)| format!("#define {name} {value}u\n"));
+        let variant = [("GL_VARIANT", module.variant)];
+        let constants = module
+            .constants
+            .iter()
+            .chain(&variant)
+            .map(|(name, value)| format!("#define {name} {value}u\n"));
         let source = constants.collect::<String>() + MATH_SOURCE + module.source;
         let info = self.info();
         let key = [&source, self.build_options(), &info.platform, &info.name, &info.driver];

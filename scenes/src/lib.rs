@@ -7,6 +7,7 @@ pub mod backend;
 pub mod builtin;
 mod device;
 pub mod files;
+pub mod filtering;
 mod renderer;
 mod scene;
 mod stage;

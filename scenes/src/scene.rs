@@ -52,7 +52,7 @@ pub struct View {
     /// Scales everything that glows.
     pub glow: f32,
     /// The values of the scene's own sliders.
-    pub sliders: [f32; MAX_SLIDERS],
+    pub sliders: [f32; 6],
     /// How much work the frame gets.
     pub quality: Quality,
 }

@@ -52,7 +52,8 @@ impl Scratch {
     /// The names in the folder, in order.
     pub fn names(&self) -> Vec<String> {
         let entries = self.0.path().read_dir().expect("the folder exists").flatten();
-        let mut names: Vec<_> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
         names.sort();
         names
     }
@@ -61,9 +62,15 @@ impl Scratch {
     /// commands are found wherever they stand in it.
     pub fn command(&self, line: &str) -> Command {
         let is_ours = |word| ["ghostlight", "ghostlight-bench"].contains(&word);
-        let mut words = line.split_whitespace().map(|word| if is_ours(word) { binary(word) } else { word.into() });
+        let mut words = line
+            .split_whitespace()
+            .map(|word| if is_ours(word) { binary(word) } else { word.into() });
         let mut command = Command::new(words.next().expect("a command"));
-        command.args(words).current_dir(&self.0).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command
+            .args(words)
+            .current_dir(&self.0)
+            .env_remove("DISPLAY")
+            .env_remove("WAYLAND_DISPLAY");
         command
     }
 
@@ -91,7 +98,10 @@ impl Outcome {
     /// Checks its exit code, and that its message names the cause.
     #[track_caller]
     pub fn fails(self, code: i32, cause: &str) {
-        assert!(self.code == Some(code) && self.err.contains(cause), "expected {code} and {cause:?}: {self:?}");
+        assert!(
+            self.code == Some(code) && self.err.contains(cause),
+            "expected {code} and {cause:?}: {self:?}"
+        );
     }
 
     /// Its standard output, as JSON.

@@ -29,7 +29,10 @@ impl Component for f32 {
 
 impl Default for Gltf {
     fn default() -> Self {
-        Self { json: json!({"asset": {"version": "2.0"}, "accessors": [], "bufferViews": []}), buffer: Vec::new() }
+        Self {
+            json: json!({"asset": {"version": "2.0"}, "accessors": [], "bufferViews": []}),
+            buffer: Vec::new(),
+        }
     }
 }
 
@@ -59,7 +62,8 @@ impl Gltf {
 
     /// Writes `model.gltf` and its buffer.
     pub fn save(&mut self, scratch: &Scratch) -> PathBuf {
-        self.json["buffers"] = json!([{"uri": "model%20data.bin", "byteLength": self.buffer.len()}]);
+        self.json["buffers"] =
+            json!([{"uri": "model%20data.bin", "byteLength": self.buffer.len()}]);
         scratch.write("model data.bin", &self.buffer);
         scratch.write("model.gltf", self.json.to_string())
     }

@@ -19,17 +19,32 @@ pub fn opencl_devices() -> Vec<Device> {
 
 /// Runs `work` on every SIMD level, on 1 to 7 threads and on every OpenCL device, checks that all
 /// give one result, and returns it.
-pub fn same_everywhere<T: PartialEq + Send>(what: impl Debug + Sync, work: impl Fn(Device) -> anyhow::Result<T> + Sync) -> T {
+pub fn same_everywhere<T: PartialEq + Send>(
+    what: impl Debug + Sync,
+    work: impl Fn(Device) -> anyhow::Result<T> + Sync,
+) -> T {
     let levels = SimdLevel::available().map(|level| (Device::Cpu(level), 1));
     let threads = (2..=7).map(|threads| (Device::cpu(), threads));
-    let mut results = levels.chain(threads).chain(opencl_devices().into_iter().map(|device| (device, 2))).map(|(device, threads)| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads start");
-        let result = pool.install(|| work(device)).unwrap_or_else(|error| panic!("{what:?} on {}: {error:#}", device.id()));
-        (result, device, threads)
-    });
+    let mut results = levels
+        .chain(threads)
+        .chain(opencl_devices().into_iter().map(|device| (device, 2)))
+        .map(|(device, threads)| {
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .expect("threads start");
+            let result = pool
+                .install(|| work(device))
+                .unwrap_or_else(|error| panic!("{what:?} on {}: {error:#}", device.id()));
+            (result, device, threads)
+        });
     let (expected, ..) = results.next().expect("there is a scalar level");
     for (result, device, threads) in results {
-        assert!(result == expected, "{what:?}: {} on {threads} threads differs from the scalar CPU", device.id());
+        assert!(
+            result == expected,
+            "{what:?}: {} on {threads} threads differs from the scalar CPU",
+            device.id()
+        );
     }
     expected
 }
@@ -51,7 +66,13 @@ pub fn size(width: u32, height: u32) -> Size {
 }
 
 /// A picture of a built-in scene or a file.
-pub fn render(scene: impl AsRef<Path>, device: Device, size: Size, time: f64, samples: u32) -> anyhow::Result<Vec<u32>> {
+pub fn render(
+    scene: impl AsRef<Path>,
+    device: Device,
+    size: Size,
+    time: f64,
+    samples: u32,
+) -> anyhow::Result<Vec<u32>> {
     let scene = Scene::open(scene.as_ref())?;
     let view = View { size, time, quality: Quality::Samples(samples), ..scene.view() };
     Ok(Renderer::new(scene.into(), device)?.render(&view)?.pixels.to_vec())
@@ -64,7 +85,10 @@ pub fn rgb(pixel: u32) -> [u8; 3] {
 
 /// The error of opening a scene that must not open.
 pub fn refusal(path: &Path) -> String {
-    format!("{:#}", Scene::open(path).err().unwrap_or_else(|| panic!("{} was accepted", path.display())))
+    format!(
+        "{:#}",
+        Scene::open(path).err().unwrap_or_else(|| panic!("{} was accepted", path.display()))
+    )
 }
 
 /// A file of the project.
@@ -74,7 +98,8 @@ pub fn project_file(path: &str) -> PathBuf {
 
 /// A public test file; see `GHOSTLIGHT_TEST_DATA`.
 pub fn data_file(path: &str) -> PathBuf {
-    Path::new(&std::env::var_os("GHOSTLIGHT_TEST_DATA").expect("GHOSTLIGHT_TEST_DATA is set")).join(path)
+    Path::new(&std::env::var_os("GHOSTLIGHT_TEST_DATA").expect("GHOSTLIGHT_TEST_DATA is set"))
+        .join(path)
 }
 
 /// Property tests that try the same cases on every run.

@@ -36,11 +36,13 @@ fn frames_allocate_nothing_once_warm() {
             let first = View { size: size(160, 90), ..scene.view() };
             let mut renderer = Renderer::new(scene.into(), device).unwrap();
             renderer.start_timing().unwrap();
-            let mut play = |frames: std::ops::Range<u32>| {
+            let mut play = move |frames: std::ops::Range<u32>| {
                 let before = ALLOCATIONS.0.load(Relaxed);
                 for frame in frames {
                     let quality = [Quality::Draft, Quality::Refine][frame as usize % 2];
-                    renderer.render(&View { time: f64::from(frame) / 60.0, quality, ..first }).unwrap();
+                    renderer
+                        .render(&View { time: f64::from(frame) / 60.0, quality, ..first })
+                        .unwrap();
                 }
                 ALLOCATIONS.0.load(Relaxed) - before
             };

@@ -1,6 +1,7 @@
 //! The `ghostlight` command: the window, and the commands that work on files.
 
 mod devices;
+mod filter;
 mod options;
 mod render;
 mod window;
@@ -28,6 +29,8 @@ struct Cli {
 enum Command {
     /// Draw a scene into PNG files
     Render(render::Args),
+    /// Invert, blur and rotate a picture
+    Filter(filter::Args),
     /// List the devices of this machine
     Devices(devices::Args),
 }
@@ -41,6 +44,7 @@ fn run(cli: Cli) -> Result<()> {
             .error(ErrorKind::ArgumentConflict, "the scene and --size go after the command")
             .exit(),
         Some(Command::Render(args)) => render::run(&args, choice),
+        Some(Command::Filter(args)) => filter::run(&args, choice),
         Some(Command::Devices(args)) => devices::run(&args, choice),
     }
 }

@@ -2,6 +2,7 @@
 //! installs the peers and runs this.
 
 mod embree;
+mod filter;
 mod ghost;
 mod python;
 mod rays;
@@ -48,6 +49,7 @@ fn run(cli: Cli) -> Result<()> {
             match workload {
                 "ghost" => ghost::run(&mut table)?,
                 "whitted" => whitted::run(&mut table)?,
+"filter" => filter::run(&mut table)?,
                 _ => rays::run(&mut table)?,
             }
         }

@@ -1,5 +1,7 @@
 //! Every workload's cases, and the inputs that the peers share with them.
 
+pub mod ceilings;
+pub mod filter;
 pub mod frames;
 pub mod rays;
 
@@ -7,11 +9,12 @@ use crate::case::Case;
 use anyhow::Result;
 
 /// The workloads, in the order of a run.
-pub const NAMES: [&str; 3] = ["ghost", "whitted", "rays"];
+pub const NAMES: [&str; 4] = ["ghost", "whitted", "rays", "filter"];
 
 /// Every case. Inputs are made only when a case is prepared.
 pub fn all() -> Result<Vec<Case>> {
     let mut cases = frames::cases()?;
     cases.extend(rays::cases());
+    cases.extend(filter::cases()?);
     Ok(cases)
 }

@@ -103,7 +103,7 @@ macro_rules! vector {
             pub fn lane(self, index: usize) -> $Element {
                 self.0[index % lanes::<S>()]
             }
-            
+
             #[inline(always)]
             pub fn eq(self, other: impl Operand<S, Self>) -> Mask<S> {
                 Mask(self.0.simd_eq(other.widen(self.simd()).0))

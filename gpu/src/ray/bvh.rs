@@ -13,11 +13,11 @@ use std::ops::Range;
 pub(super) const TREE_CONSTANTS: &[(&str, u32)] =
     &[("GL_LEAF", BinaryTree::LEAF), ("GL_MAX_DEPTH", BinaryTree::MAX_DEPTH as u32)];
 
-static BVH: Module = Module {
-    name: "the tree kernels",
-    source: sources!("ray/primitive.cl", "ray/bvh.cl", "ray/bvh_kernels.cl"),
-    constants: TREE_CONSTANTS,
-};
+const BVH: Module = Module::new(
+    "the tree kernels",
+    sources!("ray/primitive.cl", "ray/bvh.cl", "ray/bvh_kernels.cl"),
+    TREE_CONSTANTS,
+);
 
 /// A tree with its own copy of the geometry. Queries give the bits of
 /// [`ghostlight_core::ray::Bvh`].
@@ -129,7 +129,7 @@ impl Bvh {
         let mut pacer = std::mem::take(&mut self.pacer);
         let [nodes, spheres, corners, counts] = self.args();
         let arguments = [nodes, spheres, corners, counts, rays.arg(), value(&count), results];
-        let launch = |range| self.gpu.launch(&BVH, kernel, Items { range, group: 64 }, &arguments);
+        let launch = |range| self.gpu.launch(&BVH, kernel, Items::part(range, 64), &arguments);
         let outcome = pacer.run(&self.gpu, rays.len(), 1, launch);
         self.pacer = pacer;
         outcome

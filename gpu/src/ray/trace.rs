@@ -12,34 +12,23 @@ use ghostlight_core::ray::trace::{
     Attributes, Group, Light, Material, Shading, Shapes, Texture, TraceFrame, World, srgb_table,
 };
 
-macro_rules! trace_module {
-    ($name:literal, $full:literal) => {
-        Module {
-            name: $name,
-            source: sources!(
-                "ray/primitive.cl",
-                "ray/bvh.cl",
-                "ray/ghost.cl",
-                "ray/trace/world.cl",
-                "ray/trace/texture.cl",
-                "ray/trace/surface.cl",
-                "ray/trace/veils.cl",
-                "ray/trace/lighting.cl",
-                "ray/trace/path.cl"
-            ),
-            constants: &[
-                TREE_CONSTANTS[0],
-                TREE_CONSTANTS[1],
-                ("GL_TILE", TILE as u32),
-                ("GL_EVERY_FEATURE", $full),
-            ],
-        }
-    };
-}
-
-/// Solid spheres alone need half the registers, and build in a fraction of the time.
-static SPHERES: Module = trace_module!("the sphere tracer", 0);
-static EVERYTHING: Module = trace_module!("the tracer", 1);
+const CONSTANTS: &[(&str, u32)] = &[TREE_CONSTANTS[0], TREE_CONSTANTS[1], ("GL_TILE", TILE as u32)];
+/// Variant 0 is for solid spheres alone, which need half the registers and build much sooner.
+const TRACER: Module = Module::new(
+    "the tracer",
+    sources!(
+        "ray/primitive.cl",
+        "ray/bvh.cl",
+        "ray/ghost.cl",
+        "ray/trace/world.cl",
+        "ray/trace/texture.cl",
+        "ray/trace/surface.cl",
+        "ray/trace/veils.cl",
+        "ray/trace/lighting.cl",
+        "ray/trace/path.cl"
+    ),
+    CONSTANTS,
+);
 
 /// The side of the square of pixels that a work group draws.
 const TILE: usize = 8;
@@ -81,7 +70,7 @@ impl DeviceShapes {
 /// A world on a device. It gives the bits of [`ghostlight_core::ray::trace::Tracer`].
 pub struct Tracer {
     gpu: Gpu,
-    module: &'static Module,
+    module: Module,
     solids: DeviceShapes,
     ghosts: DeviceShapes,
     sprites: Bvh,
@@ -105,7 +94,7 @@ impl Tracer {
             && world.materials.iter().all(|material| material.shading != Shading::TOON);
         Ok(Self {
             gpu: gpu.clone(),
-            module: if plain { &SPHERES } else { &EVERYTHING },
+            module: TRACER.variant((!plain).into()),
             solids: DeviceShapes::new(gpu, tree(Group::Solids)?, &world.solids)?,
             ghosts: DeviceShapes::new(gpu, tree(Group::Ghosts)?, &world.ghosts)?,
             sprites: tree(Group::Sprites)?,
@@ -168,9 +157,9 @@ impl Tracer {
             let arguments: [_; 28] = std::array::from_fn(|_| all.next().unwrap_or(Arg::NoBuffer));
             self.pacer.run(&self.gpu, items, pass.samples().count, |range| {
                 self.gpu.launch(
-                    self.module,
+                    &self.module,
                     "gl_render",
-                    Items { range, group: TILE * TILE },
+                    Items::part(range, TILE * TILE),
                     &arguments,
                 )
             })?;

@@ -1,9 +1,11 @@
 //! One interface over the core and its OpenCL mirror, so that a scene or a benchmark is written
 //! once. Each family of routines has a trait, with both implementations beside it.
 
+mod image;
 mod memory;
 mod ray;
 
+pub use image::Images;
 pub use memory::{FrameQueue, Memory};
 pub use ray::Rays;
 
@@ -16,9 +18,9 @@ use ghostlight_gpu::Gpu;
 pub type Host = Cpu<'static>;
 
 /// Every family of routines.
-pub trait Backend: Memory + Rays {}
+pub trait Backend: Memory + Rays + Images {}
 
-impl<B: Memory + Rays> Backend for B {}
+impl<B: Memory + Rays + Images> Backend for B {}
 
 /// An open device of either kind.
 #[derive(Clone)]

@@ -4,10 +4,12 @@ mod effect;
 mod framing;
 mod gltf;
 mod output;
+mod picture;
 mod scene_file;
 mod scene_schema;
 
 pub use output::{save_frame, save_frame_as_new, write_whole};
+pub use picture::{Picture, PictureFormat};
 
 use crate::Scene;
 use anyhow::{Context, Result, bail, ensure};
@@ -23,7 +25,10 @@ pub(crate) fn open_scene(path: &Path) -> Result<Scene> {
         "toml" => scene_file::open(path)?,
         "gltf" | "glb" => gltf::open(path)?,
         "cl" => effect::open(path)?,
-        _ => bail!("{}: a scene is a .toml, .gltf, .glb or .cl file", path.display()),
+        _ if image::ImageFormat::from_path(path).is_ok() => {
+            crate::stage::picture_scene(Picture::open(path)?)?
+        }
+        _ => bail!("{}: a scene is a .toml, .gltf, .glb or .cl file, or a picture", path.display()),
     };
     scene.sources.push(path.to_owned());
     Ok(scene)

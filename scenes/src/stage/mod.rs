@@ -1,8 +1,10 @@
 //! Scenes at work on a back end. Each kind of content has one stage, for every back end.
 
+mod picture;
 mod pixel;
 mod traced;
 
+pub(crate) use picture::picture_scene;
 pub(crate) use traced::{Motion, Traced};
 
 use crate::backend::Backend;
@@ -14,6 +16,7 @@ pub(crate) enum Content {
     Ghost,
     Traced(Box<Traced>),
     Effect { source: String },
+    Picture(crate::files::Picture),
 }
 
 /// Content whose data is on a back end.
@@ -43,6 +46,7 @@ impl Progress {
 impl Content {
     pub fn stage<B: Backend>(&self, backend: &B, name: &str) -> Result<Box<dyn Stage<B>>> {
         Ok(match self {
+            Self::Picture(picture) => Box::new(picture::PictureStage::new(backend, picture)?),
             Self::Ghost => Box::new(pixel::GhostStage),
             Self::Traced(traced) => Box::new(traced::TracedStage::new(backend, traced)?),
             Self::Effect { source } => {

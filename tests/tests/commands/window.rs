@@ -8,9 +8,15 @@ const AREA: (u32, u32) = (640, 360);
 
 /// The width and height of the box around the bright pixels.
 fn bright_extent(screen: &RgbImage) -> (u32, u32) {
-    let bright: Vec<_> = screen.enumerate_pixels().filter(|(.., pixel)| pixel[2] > 240 && pixel[1] > 200).collect();
-    let span = |values: Vec<u32>| values.iter().max().zip(values.iter().min()).map_or(0, |(high, low)| high - low);
-    (span(bright.iter().map(|pixel| pixel.0).collect()), span(bright.iter().map(|pixel| pixel.1).collect()))
+    let bright: Vec<_> =
+        screen.enumerate_pixels().filter(|(.., pixel)| pixel[2] > 240 && pixel[1] > 200).collect();
+    let span = |values: Vec<u32>| {
+        values.iter().max().zip(values.iter().min()).map_or(0, |(high, low)| high - low)
+    };
+    (
+        span(bright.iter().map(|pixel| pixel.0).collect()),
+        span(bright.iter().map(|pixel| pixel.1).collect()),
+    )
 }
 
 /// Waits for a picture that stays the same for half a second.
@@ -27,7 +33,8 @@ fn it_animates_pauses_saves_and_shows_the_same_bits_on_another_device() {
     let scratch = Scratch::default();
     let viewer = Viewer::start(&scratch, "ghostlight --size 640x360 --device cpu");
     viewer.act("key h");
-    let first = viewer.expect_screen("the ghost", AREA, |screen| (120..220).contains(&bright_extent(screen).0));
+    let first = viewer
+        .expect_screen("the ghost", AREA, |screen| (120..220).contains(&bright_extent(screen).0));
     viewer.expect_screen("motion", AREA, |screen| *screen != first);
     viewer.act("key space");
     viewer.expect_title("ghost (paused) on CPU");
@@ -51,13 +58,17 @@ fn the_mouse_zooms_orbits_and_drags_the_glow_slider() {
     viewer.act("key space key r key h");
     let start = settled(&viewer);
     viewer.act("mousemove 500 200 click --repeat 3 --delay 150 4");
-    viewer.expect_screen("a larger ghost", AREA, |screen| bright_extent(screen).1 > bright_extent(&start).1 + 5);
+    viewer.expect_screen("a larger ghost", AREA, |screen| {
+        bright_extent(screen).1 > bright_extent(&start).1 + 5
+    });
     let zoomed = settled(&viewer);
     viewer.act("mousedown 1 sleep 0.5 mousemove 400 200 sleep 0.5 mouseup 1");
     viewer.expect_screen("another side", AREA, |screen| *screen != zoomed);
     viewer.act("key r");
     viewer.expect_screen("the first view", AREA, |screen| *screen == start);
-    viewer.act("key h mousemove 200 119 mousedown 1 sleep 0.5 mousemove 20 119 sleep 0.5 mouseup 1 key h");
+    viewer.act(
+        "key h mousemove 200 119 mousedown 1 sleep 0.5 mousemove 20 119 sleep 0.5 mouseup 1 key h",
+    );
     viewer.expect_screen("no glow", AREA, |screen| bright_extent(screen) == (0, 0));
     viewer.quit();
 }
@@ -66,7 +77,7 @@ fn the_mouse_zooms_orbits_and_drags_the_glow_slider() {
 fn forced_to_another_size_it_keeps_drawing_undistorted() {
     let scratch = Scratch::default();
     let viewer = Viewer::start(&scratch, "ghostlight --size 256x128");
-    viewer.act("key h windowsize WINDOW 1x1 sleep 0.2 windowsize WINDOW 1916x525");
+    viewer.act("key h windowsize WINDOW 1 1 sleep 0.2 windowsize WINDOW 1916 525");
     viewer.expect_screen("a round ghost on a full background", (1916, 525), |screen| {
         let (width, height) = bright_extent(screen);
         height > 180 && width.abs_diff(height) < 12 && screen[(1915, 524)][2] > 0
@@ -85,9 +96,13 @@ fn files_reload_on_save_and_the_last_good_one_stays_after_an_error() {
         viewer.expect_screen("red", AREA, |screen| screen[(630, 10)].0 == [255, 0, 0]);
         scratch.write(name, text("1, 0, oops"));
         viewer.expect_message("error: a.");
-        viewer.expect_screen("the error over red", AREA, |screen| screen[(630, 10)].0 == [255, 0, 0] && screen[(18, 296)][0] < 100);
+        viewer.expect_screen("the error over red", AREA, |screen| {
+            screen[(630, 10)].0 == [255, 0, 0] && screen[(18, 296)][0] < 100
+        });
         scratch.write(name, text("0, 1, 0"));
-        viewer.expect_screen("green, without the error", AREA, |screen| screen[(18, 296)].0 == [0, 255, 0]);
+        viewer.expect_screen("green, without the error", AREA, |screen| {
+            screen[(18, 296)].0 == [0, 255, 0]
+        });
         viewer.quit();
     }
 }

@@ -11,7 +11,12 @@ fn bits(hits: &[Hit]) -> Vec<u32> {
     bytemuck::cast_slice(hits).to_vec()
 }
 
-fn trace<B: Backend>(backend: &B, built_from: Geometry<'_>, geometry: Geometry<'_>, rays: &[Ray]) -> anyhow::Result<(Vec<u32>, Vec<u8>)> {
+fn trace<B: Backend>(
+    backend: &B,
+    built_from: Geometry<'_>,
+    geometry: Geometry<'_>,
+    rays: &[Ray],
+) -> anyhow::Result<(Vec<u32>, Vec<u8>)> {
     let mut tree = backend.build_bvh(built_from)?;
     backend.refit_bvh(&mut tree, geometry)?;
     let (mut hits, mut blocked) = (backend.buffer(rays.len())?, backend.buffer(rays.len())?);
@@ -24,13 +29,21 @@ fn trace<B: Backend>(backend: &B, built_from: Geometry<'_>, geometry: Geometry<'
 /// Returns how many rays hit.
 #[track_caller]
 fn check_refitted(built_from: Geometry<'_>, geometry: Geometry<'_>, rays: &[Ray]) -> usize {
-    let expected: Vec<_> = rays.iter().map(|ray| geometry.closest_by_brute_force(ray).unwrap_or(Hit::MISS)).collect();
+    let expected: Vec<_> =
+        rays.iter().map(|ray| geometry.closest_by_brute_force(ray).unwrap_or(Hit::MISS)).collect();
     let blocked: Vec<u8> = expected.iter().map(|hit| hit.is_hit().into()).collect();
-    assert!(on_every_backend!("a batch", backend => trace(backend, built_from, geometry, rays)) == (bits(&expected), blocked));
+    assert!(
+        on_every_backend!("a batch", backend => trace(backend, built_from, geometry, rays))
+            == (bits(&expected), blocked)
+    );
     for level in SimdLevel::available() {
         let tree = Bvh::build(Cpu { level, executor: &Serial }, geometry).unwrap();
         for (ray, hit) in rays.iter().zip(&expected) {
-            assert_eq!((tree.closest(ray).unwrap_or(Hit::MISS), tree.any(ray)), (*hit, hit.is_hit()), "{ray:?}");
+            assert_eq!(
+                (tree.closest(ray).unwrap_or(Hit::MISS), tree.any(ray)),
+                (*hit, hit.is_hit()),
+                "{ray:?}"
+            );
         }
     }
     expected.iter().filter(|hit| hit.is_hit()).count()
@@ -48,7 +61,10 @@ fn rays_around(center: Vec3, scale: f32, count: usize) -> Vec<Ray> {
         let origin = center + own.in_cube() * scale;
         match index / 48 % 4 {
             0 => Ray::new(origin, own.direction() * own.range(0.01, 100.0)),
-            1 => Ray { t_min: own.range(-0.5, 0.5), ..Ray::between(origin, center + own.in_cube() * scale) },
+            1 => Ray {
+                t_min: own.range(-0.5, 0.5),
+                ..Ray::between(origin, center + own.in_cube() * scale)
+            },
             2 => Ray::new(origin, Vec3::AXES[index % 3] * if index % 2 == 0 { 1.0 } else { -1.0 }),
             _ => {
                 let eye = shared.direction() * 3.0;
@@ -59,12 +75,24 @@ fn rays_around(center: Vec3, scale: f32, count: usize) -> Vec<Ray> {
     (0..count).map(ray).collect()
 }
 
-fn cloud(seed: u32, center: Vec3, scale: f32, count: usize) -> (Vec<Sphere>, Vec<Vec3>, Vec<[u32; 3]>) {
+fn cloud(
+    seed: u32,
+    center: Vec3,
+    scale: f32,
+    count: usize,
+) -> (Vec<Sphere>, Vec<Vec3>, Vec<[u32; 3]>) {
     let size = scale / (count as f32).cbrt();
     let draws = || (0..count).map(|index| Draws::new(seed, index));
-    let spheres = draws().map(|mut draws| Sphere::new(center + draws.in_cube() * scale, draws.unit() * size * 0.6));
-    let positions = draws().flat_map(|mut draws| [center - draws.in_cube() * scale; 3].map(|middle| middle + draws.in_cube() * size));
-    (spheres.collect(), positions.collect(), (0..count as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect())
+    let spheres = draws()
+        .map(|mut draws| Sphere::new(center + draws.in_cube() * scale, draws.unit() * size * 0.6));
+    let positions = draws().flat_map(|mut draws| {
+        [center - draws.in_cube() * scale; 3].map(|middle| middle + draws.in_cube() * size)
+    });
+    (
+        spheres.collect(),
+        positions.collect(),
+        (0..count as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect(),
+    )
 }
 
 #[test]
@@ -72,7 +100,12 @@ fn mixed_clouds_of_every_size() {
     for count in [1, 2, 5, 17, 40, 300, 3000] {
         let (spheres, positions, triangles) = cloud(5, Vec3::ZERO, 1.0, count);
         let rays = rays_around(Vec3::ZERO, 1.0, 2311);
-        assert!(check(Geometry { spheres: &spheres, positions: &positions, triangles: &triangles }, &rays) > 50);
+        assert!(
+            check(
+                Geometry { spheres: &spheres, positions: &positions, triangles: &triangles },
+                &rays
+            ) > 50
+        );
         assert!(check(Geometry::of_spheres(&spheres), &rays) > 0);
         assert!(check(Geometry::of_triangles(&positions, &triangles), &rays) > 0);
     }
@@ -90,20 +123,27 @@ fn coordinates_from_a_thousandth_to_a_million() {
 #[test]
 fn a_refit_follows_geometry_that_moved_anywhere() {
     let (before, after) = (cloud(7, Vec3::X * 40.0, 9.0, 700), cloud(8, Vec3::ZERO, 1.0, 700));
-    let [before, after] = [&before, &after].map(|(spheres, positions, triangles)| Geometry { spheres, positions, triangles });
+    let [before, after] = [&before, &after].map(|(spheres, positions, triangles)| Geometry {
+        spheres,
+        positions,
+        triangles,
+    });
     assert!(check_refitted(before, after, &rays_around(Vec3::ZERO, 1.0, 1500)) > 300);
 }
 
 #[test]
 fn rays_in_the_planes_of_a_grid_and_through_its_corners() {
-    let positions: Vec<_> = (0..21 * 21).map(|i| vec3((i % 21) as f32, 0.0, (i / 21) as f32)).collect();
+    let positions: Vec<_> =
+        (0..21 * 21).map(|i| vec3((i % 21) as f32, 0.0, (i / 21) as f32)).collect();
     let cells = (0..20 * 20).map(|cell| cell / 20 * 21 + cell % 20);
     let triangles: Vec<_> = cells.flat_map(|i| [[i, i + 1, i + 22], [i, i + 22, i + 21]]).collect();
     let geometry = Geometry::of_triangles(&positions, &triangles);
-    let down: Vec<_> = positions.iter().map(|&corner| Ray::new(corner + Vec3::Y, Vec3::NEG_Y)).collect();
+    let down: Vec<_> =
+        positions.iter().map(|&corner| Ray::new(corner + Vec3::Y, Vec3::NEG_Y)).collect();
     assert_eq!(check(geometry, &down), down.len());
     let grazing = |(index, &corner): (usize, &Vec3)| {
-        let direction = Draws::new(9, index).direction() * vec3(1.0, [0.0, 1e-7, 1e-5][index % 3], 1.0);
+        let direction =
+            Draws::new(9, index).direction() * vec3(1.0, [0.0, 1e-7, 1e-5][index % 3], 1.0);
         Ray::new(corner - direction * 5.0, direction)
     };
     assert!(check(geometry, &positions.iter().enumerate().map(grazing).collect::<Vec<_>>()) > 100);
@@ -117,14 +157,23 @@ fn a_mesh_with_zero_area_triangles_and_spheres() {
     let hits = check(Geometry::of_triangles(&positions, &triangles), &rays);
     triangles.extend((0..400).flat_map(|i| [[i, i, i], [i, 479 - i, i]]));
     let spheres = [Sphere::new(rays[0].at(1.0), 0.0); 30];
-    assert_eq!(check(Geometry { spheres: &spheres, positions: &positions, triangles: &triangles }, &rays), hits);
+    assert_eq!(
+        check(Geometry { spheres: &spheres, positions: &positions, triangles: &triangles }, &rays),
+        hits
+    );
 }
 
 #[test]
 fn of_100_000_coincident_primitives_the_first_is_hit() {
-    let rays: Vec<_> = (0..20).map(|i| Ray::new(vec3(0.2 + i as f32 * 1e-3, 0.2, 5.0), Vec3::NEG_Z)).chain(rays_around(Vec3::ZERO, 1.0, 12)).collect();
-    let (spheres, triangles) = (vec![Sphere::new(Vec3::ZERO, 1.0); 100_000], vec![[0, 1, 2]; 100_000]);
-    for geometry in [Geometry::of_spheres(&spheres), Geometry::of_triangles(&Vec3::AXES, &triangles)] {
+    let rays: Vec<_> = (0..20)
+        .map(|i| Ray::new(vec3(0.2 + i as f32 * 1e-3, 0.2, 5.0), Vec3::NEG_Z))
+        .chain(rays_around(Vec3::ZERO, 1.0, 12))
+        .collect();
+    let (spheres, triangles) =
+        (vec![Sphere::new(Vec3::ZERO, 1.0); 100_000], vec![[0, 1, 2]; 100_000]);
+    for geometry in
+        [Geometry::of_spheres(&spheres), Geometry::of_triangles(&Vec3::AXES, &triangles)]
+    {
         assert!(check(geometry, &rays) >= 20);
         assert_eq!(geometry.closest_by_brute_force(&rays[0]).map(|hit| hit.primitive), Some(0));
     }
@@ -132,7 +181,10 @@ fn of_100_000_coincident_primitives_the_first_is_hit() {
 
 #[test]
 fn nested_and_exponentially_spaced_spheres_make_no_deep_tree() {
-    let spheres: Vec<_> = (0..3000).map(|i| 1e-9 * 1.015f32.powi(i)).map(|x| Sphere::new(Vec3::X * x, x * 0.9)).collect();
+    let spheres: Vec<_> = (0..3000)
+        .map(|i| 1e-9 * 1.015f32.powi(i))
+        .map(|x| Sphere::new(Vec3::X * x, x * 0.9))
+        .collect();
     assert!(check(Geometry::of_spheres(&spheres), &rays_around(Vec3::ZERO, 1.0, 400)) > 100);
 }
 
@@ -149,12 +201,17 @@ fn empty_trees_and_broken_rays_miss() {
         Ray { t_min: 9.0, t_max: 1.0, ..good },
     ];
     let spheres = vec![Sphere::new(Vec3::ZERO, 1.0); 200];
-    assert_eq!(check(Geometry::of_spheres(&spheres), &[&broken[..], &[good]].concat().repeat(30)), 30);
+    assert_eq!(
+        check(Geometry::of_spheres(&spheres), &[&broken[..], &[good]].concat().repeat(30)),
+        30
+    );
 }
 
 #[test]
 fn bad_geometry_is_named_and_changes_nothing() {
-    let error = |geometry| Bvh::build(Cpu::serial(), geometry).err().map(|error| error.to_string()).unwrap_or_default();
+    let error = |geometry| {
+        Bvh::build(Cpu::serial(), geometry).err().map(|error| error.to_string()).unwrap_or_default()
+    };
     let spheres = [Sphere::new(Vec3::ZERO, 1.0), Sphere::new(Vec3::ZERO, -1.0)];
     assert!(error(Geometry::of_spheres(&spheres)).starts_with("sphere 1 "));
     assert!(error(Geometry::of_triangles(&[Vec3::NAN], &[])).starts_with("vertex 0 "));
@@ -170,9 +227,16 @@ fn bad_geometry_is_named_and_changes_nothing() {
 fn a_tree_takes_at_most_64_bytes_a_primitive_with_its_geometry() {
     let (spheres, positions, triangles) = cloud(10, Vec3::ZERO, 1.0, 20_000);
     for level in SimdLevel::available() {
-        for geometry in [Geometry::of_spheres(&spheres), Geometry::of_triangles(&positions, &triangles)] {
+        for geometry in
+            [Geometry::of_spheres(&spheres), Geometry::of_triangles(&positions, &triangles)]
+        {
             let tree = Bvh::build(Cpu { level, executor: &Serial }, geometry).unwrap();
-            assert!(tree.bytes() <= 64 * tree.len(), "{} bytes on {}", tree.bytes() / tree.len(), level.name());
+            assert!(
+                tree.bytes() <= 64 * tree.len(),
+                "{} bytes on {}",
+                tree.bytes() / tree.len(),
+                level.name()
+            );
         }
     }
 }

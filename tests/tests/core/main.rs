@@ -1,6 +1,7 @@
 //! The core against independent references: float64, brute force and published answers.
 
 mod bvh;
+mod image;
 mod math;
 mod primitives;
 mod shading;

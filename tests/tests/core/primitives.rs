@@ -57,7 +57,9 @@ fn no_ray_escapes_a_closed_mesh_through_an_edge_or_a_vertex() {
             let inside = positions[a as usize] - vertices[a as usize].1.normal * 0.16;
             for share in [0.0, 0.5, Draws::new(3, index).unit()] {
                 let target = positions[a as usize].lerp(positions[b as usize], share);
-                assert!(geometry.closest_by_brute_force(&Ray::new(inside, target - inside)).is_some());
+                assert!(
+                    geometry.closest_by_brute_force(&Ray::new(inside, target - inside)).is_some()
+                );
             }
         }
     }
@@ -65,8 +67,17 @@ fn no_ray_escapes_a_closed_mesh_through_an_edge_or_a_vertex() {
 
 #[test]
 fn the_camera_has_square_pixels_with_the_top_left_first() {
-    let rays = Camera::new(Vec3::ZERO, Vec3::NEG_Z, 90f32.to_radians()).pixel_rays(size(200, 100)).unwrap();
+    let rays = Camera::new(Vec3::ZERO, Vec3::NEG_Z, 90f32.to_radians())
+        .pixel_rays(size(200, 100))
+        .unwrap();
     assert!(rays.ray(0.0, 0.0).direction.abs_diff_eq(vec3(-2.0, 1.0, -1.0).normalize(), 1e-6));
-    assert!(Camera::new(Vec3::Y, Vec3::ZERO, 1.0).pixel_rays(size(8, 8)).unwrap().ray(1.0, 1.0).direction.is_normalized());
+    assert!(
+        Camera::new(Vec3::Y, Vec3::ZERO, 1.0)
+            .pixel_rays(size(8, 8))
+            .unwrap()
+            .ray(1.0, 1.0)
+            .direction
+            .is_normalized()
+    );
     assert!(Camera::new(Vec3::ONE, Vec3::ONE, 1.0).pixel_rays(size(8, 8)).is_err());
 }

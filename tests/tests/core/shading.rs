@@ -34,10 +34,17 @@ fn whitted_reference(origin: DVec3, direction: DVec3, depth: u32) -> DVec3 {
     if depth > 3 {
         return DVec3::ZERO;
     }
-    let Some((t, &(center, radius, albedo))) = nearest(origin, direction) else { return dvec3(0.2, 0.7, 0.8) };
+    let Some((t, &(center, radius, albedo))) = nearest(origin, direction) else {
+        return dvec3(0.2, 0.7, 0.8);
+    };
     let point = origin + direction * t;
-    let (normal, (toward, distance)) = ((point - center) / radius, (dvec3(2.0, 3.0, 3.0) - point).normalize_and_length());
-    let lit = if nearest(point, toward).is_some_and(|hit| hit.0 < distance) { 0.0 } else { normal.dot(toward).max(0.0) };
+    let (normal, (toward, distance)) =
+        ((point - center) / radius, (dvec3(2.0, 3.0, 3.0) - point).normalize_and_length());
+    let lit = if nearest(point, toward).is_some_and(|hit| hit.0 < distance) {
+        0.0
+    } else {
+        normal.dot(toward).max(0.0)
+    };
     0.7 * albedo * lit + 0.3 * whitted_reference(point, direction.reflect(normal), depth + 1)
 }
 
@@ -57,7 +64,11 @@ fn whitted_has_the_published_pixels_and_agrees_with_float64() {
     }
     let pitch = 22.5f64.to_radians().tan() / 150.0;
     let differing = pixels.iter().enumerate().filter(|&(index, &pixel)| {
-        let direction = dvec3(((index % 400) as f64 - 199.5) * pitch, (149.5 - (index / 400) as f64) * pitch, -1.0);
+        let direction = dvec3(
+            ((index % 400) as f64 - 199.5) * pitch,
+            (149.5 - (index / 400) as f64) * pitch,
+            -1.0,
+        );
         !near(pixel, bytes(whitted_reference(dvec3(0.0, 0.1, 2.8), direction.normalize(), 0)))
     });
     // A pixel whose centre lies on a reflected edge may fall to either side.
@@ -71,29 +82,46 @@ fn the_ghost_follows_its_formula_and_its_orbit() {
     let ghost = Ghost::at_time(0.0);
     let draw = |glow| {
         let mut pixels = vec![0; 256 * 256];
-        Ghost { glow, ..ghost }.frame(&Ghost::CAMERA, size(256, 256), 1).unwrap().render(Cpu::serial(), &mut pixels).unwrap();
+        Ghost { glow, ..ghost }
+            .frame(&Ghost::CAMERA, size(256, 256), 1)
+            .unwrap()
+            .render(Cpu::serial(), &mut pixels)
+            .unwrap();
         pixels
     };
-    let (lit, dark, rays) = (draw(1.0), draw(0.0), Ghost::CAMERA.pixel_rays(size(256, 256)).unwrap());
+    let (lit, dark, rays) =
+        (draw(1.0), draw(0.0), Ghost::CAMERA.pixel_rays(size(256, 256)).unwrap());
     for x in 100..180 {
         let ray = rays.ray(x as f32 + 0.5, 120.5);
-        let miss = f64::from((ghost.sphere.center - ray.origin).reject_from(ray.direction).length()) / 2.5;
+        let miss =
+            f64::from((ghost.sphere.center - ray.origin).reject_from(ray.direction).length()) / 2.5;
         let cosine = (1.0 - miss * miss).sqrt();
         let fresnel = (1.0 - cosine).powf(2.5);
-        let expected = 0.55 * (0.12 + 0.8 * fresnel + 0.25 * (-cosine).exp()) + 0.12 * 0.5 * fresnel;
+        let expected =
+            0.55 * (0.12 + 0.8 * fresnel + 0.25 * (-cosine).exp()) + 0.12 * 0.5 * fresnel;
         let added = f64::from(rgb(lit[120 * 256 + x])[0]) - f64::from(rgb(dark[120 * 256 + x])[0]);
         // The rest is the fog, which the ghost lights a little.
-        assert!((-1.0..5.0).contains(&(added - expected * 255.0)), "at {x}: {added}, not {}", expected * 255.0);
+        assert!(
+            (-1.0..5.0).contains(&(added - expected * 255.0)),
+            "at {x}: {added}, not {}",
+            expected * 255.0
+        );
     }
 }
 
 fn plain_world(sky: Vec3) -> World {
-    World { look: Look { sky: Sky::uniform(sky), srgb: false, ..Look::default() }, ..World::default() }
+    World {
+        look: Look { sky: Sky::uniform(sky), srgb: false, ..Look::default() },
+        ..World::default()
+    }
 }
 
 /// 65x65, from (0, 0, 10) toward the origin.
 fn picture(world: World, samples: u32) -> Vec<u32> {
-    let frame = world.look.frame(&Camera::new(Vec3::Z * 10.0, Vec3::ZERO, 0.3), size(65, 65), Samples::all(samples)).unwrap();
+    let frame = world
+        .look
+        .frame(&Camera::new(Vec3::Z * 10.0, Vec3::ZERO, 0.3), size(65, 65), Samples::all(samples))
+        .unwrap();
     let mut pixels = vec![0; 65 * 65];
     Tracer::new(Cpu::serial(), world).unwrap().render(&Serial, &frame, None, &mut pixels).unwrap();
     pixels
@@ -113,7 +141,11 @@ fn ghosts_and_sprites_are_layered_front_to_back_and_hidden_by_solids() {
     }
     world.add_sprite(Sphere::new(Vec3::Z * 2.75, 0.1), Vec3::Z * 0.25);
     world.add_sprite(Sphere::new(Vec3::Z * -4.0, 0.1), Vec3::ONE);
-    let expected = dvec3(brightness * (1.0 + clear), brightness * clear * clear, 0.25 * clear * clear + 0.5 * clear.powi(3));
+    let expected = dvec3(
+        brightness * (1.0 + clear),
+        brightness * clear * clear,
+        0.25 * clear * clear + 0.5 * clear.powi(3),
+    );
     assert_eq!(rgb(picture(world, 1)[CENTRE]), bytes(expected));
 }
 
@@ -135,7 +167,11 @@ fn lights_add_up_fall_off_and_cast_shadows() {
 
 #[test]
 fn a_convex_surface_never_shadows_or_reflects_itself() {
-    for material in [Material::diffuse(Vec3::ONE), Material::mirror(Vec3::ONE, 0.0), Material::mirror(Vec3::ONE, 0.7)] {
+    for material in [
+        Material::diffuse(Vec3::ONE),
+        Material::mirror(Vec3::ONE, 0.0),
+        Material::mirror(Vec3::ONE, 0.7),
+    ] {
         for sphere in [Sphere::new(Vec3::ZERO, 1.0), Sphere::new(Vec3::Z * -1e5, 1e5)] {
             let mut world = plain_world(Vec3::splat(0.6));
             (world.look.ambient, world.look.bounces) = (1.0, 1);
@@ -156,5 +192,8 @@ fn toon_has_two_bands_a_dither_between_them_and_an_outline() {
     let reds = |x: usize| (28..36).map(|y| rgb(pixels[y * 65 + x])[0]).collect::<Vec<_>>();
     assert_eq!((reds(52), reds(36)), (vec![255; 8], vec![77; 8]));
     assert!(reds(44).contains(&255) && reds(44).contains(&77));
-    assert_eq!(pixels[32 * 65..].iter().map(|&pixel| rgb(pixel)).find(|color| color[2] == 0), Some([3, 0, 0]));
+    assert_eq!(
+        pixels[32 * 65..].iter().map(|&pixel| rgb(pixel)).find(|color| color[2] == 0),
+        Some([3, 0, 0])
+    );
 }

@@ -23,11 +23,18 @@ fn elementary_functions_and_random_numbers() {
     let functions: [(&str, Function); 4] = [
         ("gl_sin_cos(x).x - gl_sin_cos(x).y", |x, _| math::sin_cos(x).0 - math::sin_cos(x).1),
         ("gl_exp(x) + gl_exp2(x)", |x, _| math::exp(x) + math::exp2(x)),
-        ("gl_pow(fabs(x), y) + gl_log2(fabs(x))", |x, y| math::pow(x.abs(), y) + math::log2(x.abs())),
+        ("gl_pow(fabs(x), y) + gl_log2(fabs(x))", |x, y| {
+            math::pow(x.abs(), y) + math::log2(x.abs())
+        }),
         ("gl_atan2(x, y)", math::atan2),
     ];
     let size = size(2, 8000);
-    let frame = EffectFrame { rays: Ghost::CAMERA.pixel_rays(size).unwrap(), time: 0.0, glow: 1.0, sliders: Default::default() };
+    let frame = EffectFrame {
+        rays: Ghost::CAMERA.pixel_rays(size).unwrap(),
+        time: 0.0,
+        glow: 1.0,
+        sliders: Default::default(),
+    };
     for device in opencl_devices() {
         let AnyBackend::OpenCl(gpu) = AnyBackend::open(device).unwrap() else { unreachable!() };
         for (expression, function) in functions {
@@ -35,10 +42,15 @@ fn elementary_functions_and_random_numbers() {
             let mut pixels = gpu.buffer(size.pixels()).unwrap();
             gpu.render_effect(&mut effect, &frame, size, 1, &mut pixels).unwrap();
             for (item, pair) in (0..).zip(pixels.to_vec().unwrap().chunks(2)) {
-                let x = (sampling::random_unit(1, item, 0) - 0.5) * f32::from_bits((107 + item % 34) << 23);
+                let x = (sampling::random_unit(1, item, 0) - 0.5)
+                    * f32::from_bits((107 + item % 34) << 23);
                 let y = sampling::random_unit(1, item, 1) * 4.0 - 2.0;
                 let (low, high) = (rgb(pair[0]), rgb(pair[1]));
-                assert_eq!(u32::from_le_bytes([low[0], low[1], high[0], high[1]]), function(x, y).to_bits(), "{expression} at {x}, {y}");
+                assert_eq!(
+                    u32::from_le_bytes([low[0], low[1], high[0], high[1]]),
+                    function(x, y).to_bits(),
+                    "{expression} at {x}, {y}"
+                );
             }
         }
     }

@@ -5,8 +5,11 @@ use std::collections::HashSet;
 #[test]
 fn ghost_and_whitted_at_awkward_sizes() {
     for scene in ["ghost", "whitted"] {
-        for (size, samples) in [(size(1, 1), 1), (size(413, 277), 1), (size(3, 130), 2), (size(130, 3), 19)] {
-            let pixels = same_everywhere((scene, size), |device| render(scene, device, size, 12.5, samples));
+        for (size, samples) in
+            [(size(1, 1), 1), (size(413, 277), 1), (size(3, 130), 2), (size(130, 3), 19)]
+        {
+            let pixels =
+                same_everywhere((scene, size), |device| render(scene, device, size, 12.5, samples));
             assert!(pixels.iter().all(|pixel| pixel >> 24 == 255));
         }
     }
@@ -16,7 +19,8 @@ fn ghost_and_whitted_at_awkward_sizes() {
 fn every_built_in_scene_and_example() {
     let examples = ["examples/materials.toml", "examples/whitted-article.toml"].map(project_file);
     for scene in builtin::names().map(Into::into).chain(examples) {
-        let pixels = same_everywhere(&scene, |device| render(&scene, device, size(141, 83), 0.7, 2));
+        let pixels =
+            same_everywhere(&scene, |device| render(&scene, device, size(141, 83), 0.7, 2));
         assert!(pixels.iter().collect::<HashSet<_>>().len() > 20, "{scene:?} is blank");
     }
 }

@@ -1,6 +1,7 @@
 //! The window's pixels, with what the overlay needs to draw on them.
 
-use ghostlight_core::frame::Size;
+use ghostlight_core::image::{Channels, Filter, Image, ImageMut, Sampling, Transfer};
+use ghostlight_core::{Cpu, Rayon, frame::Size};
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 
 pub const CHAR_WIDTH: i32 = get_raster_width(FontWeight::Regular, RasterHeight::Size16) as i32;
@@ -36,13 +37,16 @@ impl Canvas {
     pub fn show(&mut self, size: Size, picture: &Self) -> anyhow::Result<()> {
         self.size = size;
         self.pixels.resize(size.pixels(), 0);
-        let (width, from) = (size.width() as usize, picture.size.width() as usize);
-        for (y, row) in self.pixels.chunks_mut(width).enumerate() {
-            let source = &picture.pixels
-                [y * picture.size.height() as usize / size.height() as usize * from..];
-            row.iter_mut().enumerate().for_each(|(x, pixel)| *pixel = source[x * from / width]);
-        }
-        Ok(())
+        let source =
+            Image::new::<u8>(bytemuck::cast_slice(&picture.pixels), picture.size, Channels::Four)?;
+        let mut target =
+            ImageMut::new::<u8>(bytemuck::cast_slice_mut(&mut self.pixels), size, Channels::Four)?;
+        let filter = if size == picture.size {
+            Filter::Convert(Transfer::Keep)
+        } else {
+            Filter::Resize(Sampling::Bilinear)
+        };
+        Ok(filter.apply(Cpu::new(&Rayon), source, &mut target, &mut [])?)
     }
 
     /// The part of a row that lies on the canvas, and how much was cut from its start.

@@ -12,7 +12,7 @@ pub struct Clock {
 
 impl Clock {
     pub fn new(now: Instant) -> Self {
-        Self { since: now, seconds_then: 0.0, speed: 1.0 }
+        Self { since: now, seconds_then: 0.0, speed: 0.0 }
     }
 
     /// The scene's time at `now`, from when on it runs at `speed`.
@@ -48,6 +48,9 @@ mod tests {
         let start = Instant::now();
         let mut clock = Clock::new(start);
         let mut at = |seconds, speed| clock.tick(start + Duration::from_secs(seconds), speed);
-        assert_eq!([at(1, 0.0), at(5, 0.0), at(6, 2.0), at(7, 2.0)], [1.0, 1.0, 1.0, 3.0]);
+        assert_eq!(
+            [at(0, 1.0), at(1, 0.0), at(5, 0.0), at(6, 2.0), at(7, 2.0)],
+            [0.0, 1.0, 1.0, 1.0, 3.0]
+        );
     }
 }

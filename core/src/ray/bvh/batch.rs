@@ -208,7 +208,15 @@ impl Bvh {
             }
             let (spheres, triangles) = (SphereRays::new(&rays), TriangleRays::new(&rays));
             let pending = (Mask::from_bits(simd, 0), EdgeTest::zero(simd), hits.primitive);
-let mut nearest = OnlyIf::<_, TRIANGLES>(Nearest { query, rays, spheres, triangles, active, hits, pending });
+            let mut nearest = OnlyIf::<_, TRIANGLES>(Nearest {
+                query,
+                rays,
+                spheres,
+                triangles,
+                active,
+                hits,
+                pending,
+            });
             match beam {
                 None => self.visit_all(simd, &mut nearest),
                 Some(beam) if self.visit_beam(simd, &beam, 16 * count, frontier, &mut nearest) => {}

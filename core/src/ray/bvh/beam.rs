@@ -153,8 +153,10 @@ impl Bvh {
             }
             let Some(left) = budget.checked_sub(tests) else { return false };
             budget = left;
-            if len == 0 || reach == f32::NEG_INFINITY { break; }
-link = frontier.pop_near(simd, &mut len, reach);
+            if len == 0 || reach == f32::NEG_INFINITY {
+                break;
+            }
+            link = frontier.pop_near(simd, &mut len, reach);
         }
         true
     }

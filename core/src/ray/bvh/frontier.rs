@@ -35,7 +35,13 @@ impl<const CAPACITY: usize> Frontier<CAPACITY> {
 
     /// Appends the lanes of `mask` after `len` entries and returns the new length.
     #[inline(always)]
-    pub fn push<S: Simd>(&mut self, len: usize, mask: Mask<S>, entry: Floats<S>, links: Uints<S>) -> usize {
+    pub fn push<S: Simd>(
+        &mut self,
+        len: usize,
+        mask: Mask<S>,
+        entry: Floats<S>,
+        links: Uints<S>,
+    ) -> usize {
         (entry.max(0.0).to_bits() & !15).compress(mask).store(&mut self.keys[len..]);
         links.compress(mask).store(&mut self.links[len..]);
         len + mask.bits().count_ones() as usize
@@ -51,7 +57,8 @@ impl<const CAPACITY: usize> Frontier<CAPACITY> {
             let base = len.saturating_sub(lanes::<S>());
             // Each key carries its lane, counted backward: of equals the last lies deepest.
             let keys = Uints::load(simd, &self.keys[base..]) | (Uints::indices(simd) ^ 15);
-            let nearest = keys.only(Mask::from_bits(simd, first_lanes(*len - base)), u32::MAX).least();
+            let nearest =
+                keys.only(Mask::from_bits(simd, first_lanes(*len - base)), u32::MAX).least();
             let found = nearest <= last_key(limit);
             if base > 0 && !found {
                 core::hint::cold_path();

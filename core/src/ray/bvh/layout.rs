@@ -53,7 +53,7 @@ impl Link {
     pub fn are_leaves<S: Simd>(links: Uints<S>) -> Mask<S> {
         !Self::are_nodes(links) & links.lt(Self::NONE.0)
     }
-#[inline(always)]
+    #[inline(always)]
     pub fn count(self) -> usize {
         (self.0 & 15) as usize + 1
     }
@@ -118,7 +118,9 @@ impl<'a, S: Simd> Node<'a, S> {
 #[inline(always)]
 pub(super) fn octant<S: Simd>(inverse: Vecs<S>) -> Uints<S> {
     let byte = Uints::splat(inverse.x.simd(), 255);
-    byte.only(inverse.x.lt(0.0), 0) | (byte << 8).only(inverse.y.lt(0.0), 0) | (byte << 16).only(inverse.z.lt(0.0), 0)
+    byte.only(inverse.x.lt(0.0), 0)
+        | (byte << 8).only(inverse.y.lt(0.0), 0)
+        | (byte << 16).only(inverse.z.lt(0.0), 0)
 }
 
 #[derive(Clone, Copy)]
@@ -221,7 +223,6 @@ impl<'a, S: Simd> Leaf<'a, S> {
 pub(super) const LEAF_PADDING: usize = TRIANGLE_ROWS * 16;
 
 impl Bvh {
-
     #[inline(always)]
     pub(super) fn node<S: Simd>(&self, simd: S, link: Link) -> Node<'_, S> {
         Node::new(simd, bytemuck::cast_slice(&self.nodes), link)

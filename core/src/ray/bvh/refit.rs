@@ -42,7 +42,7 @@ fn copy_leaves(leaves: &[Link], mut rows: &mut [u32], geometry: Geometry<'_>) {
             rows.split_off_mut(..words).unwrap_or_default().split_at_mut(words - count);
         for (lane, &id) in ids.iter().enumerate() {
             let id = id ^ ID_TAG;
-let mut put = |source: &[u32]| {
+            let mut put = |source: &[u32]| {
                 source
                     .iter()
                     .enumerate()

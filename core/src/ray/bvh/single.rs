@@ -26,8 +26,6 @@ impl<S: Simd> BoxRays<S> {
         Self { inverse, near_offset: offset - margin, far_offset: offset + margin }
     }
 
-    
-
     #[inline(always)]
     fn reach(&self, planes: Vecs<S>, offset: Vecs<S>) -> Vecs<S> {
         Vecs::new(

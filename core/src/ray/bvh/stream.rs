@@ -10,11 +10,11 @@ use super::layout::{Link, octant};
 use super::single::{BoxRays, LeafRay, main_axis_index};
 use super::{Bvh, Query};
 use crate::math::lanes::{MAX_LANES, Mask, Simd, Uints, lanes};
-use core::ops::Range;
 use crate::ray::Ray;
 use crate::ray::block::{BLOCK, Column, Columns, RayBlock, RaySet};
 use crate::ray::primitive::{MainAxis, SphereRays, TriangleRays};
 use bytemuck::Zeroable;
+use core::ops::Range;
 
 /// Nearly every ray fits; one that does not is traced alone.
 const CAPACITY: usize = 48;
@@ -31,7 +31,7 @@ pub(super) struct Stream {
     shear_x: Column,
     shear_y: Column,
     main_axis: Column,
-    
+
     len: Column,
     frontiers: [Frontier<CAPACITY>; BLOCK],
 }
@@ -54,10 +54,20 @@ impl Steps {
 
     /// Appends the steps of `from`, after the first `skip`, that `wanted` picks from each vector.
     #[inline(always)]
-    fn select<S: Simd>(&mut self, simd: S, from: &Self, skip: usize, wanted: impl Fn(usize) -> Mask<S>) {
+    fn select<S: Simd>(
+        &mut self,
+        simd: S,
+        from: &Self,
+        skip: usize,
+        wanted: impl Fn(usize) -> Mask<S>,
+    ) {
         for at in (skip..from.len).step_by(lanes::<S>()) {
             let mask = wanted(at) & Uints::indices(simd).lt((from.len - at) as u32);
-            self.append(mask, Uints::load(simd, &from.rays[at..]), Uints::load(simd, &from.links[at..]));
+            self.append(
+                mask,
+                Uints::load(simd, &from.rays[at..]),
+                Uints::load(simd, &from.links[at..]),
+            );
         }
     }
 
@@ -88,7 +98,7 @@ impl Stream {
                 self.main_axis.set_uints(at, main_axis_index(&triangles.axis, simd));
             }
         }
-        
+
         self.len.0.fill(0);
     }
 
@@ -117,10 +127,12 @@ impl Stream {
         simd: S,
         bvh: &Bvh,
         query: Query,
-        block: &mut RayBlock, mut set: RaySet,
+        block: &mut RayBlock,
+        mut set: RaySet,
     ) {
         self.prepare(simd, bvh, block, set);
-        let (mut steps, mut next, mut crossing) = (Steps::zeroed(), Steps::zeroed(), Steps::zeroed());
+        let (mut steps, mut next, mut crossing) =
+            (Steps::zeroed(), Steps::zeroed(), Steps::zeroed());
         let mut crossed = [0; BLOCK + MAX_LANES];
         while let Some((at, mask)) = set.take(simd) {
             steps.append(mask, Uints::indices(simd) + at as u32, Uints::splat(simd, bvh.root.0));
@@ -128,18 +140,28 @@ impl Stream {
         let (mut steps, mut next) = (&mut steps, &mut next);
         let mut at_nodes = steps.len;
         while steps.len > 0 {
-            
-for ((ray, link), crossed) in steps.range(at_nodes..steps.len).zip(&mut crossed[at_nodes..]) {
-  
+            for ((ray, link), crossed) in
+                steps.range(at_nodes..steps.len).zip(&mut crossed[at_nodes..])
+            {
                 *crossed = self.leaf_ray(simd, block, ray).crosses(&bvh.leaf(simd, link));
             }
             for (ray, link) in steps.range(0..at_nodes) {
                 self.visit_node(simd, bvh, query, block, ray, link);
             }
             crossing.len = 0;
-            crossing.select(simd, steps, at_nodes, #[inline(always)] |at| Uints::load(simd, &crossed[at..]).gt(0));
+            crossing.select(
+                simd,
+                steps,
+                at_nodes,
+                #[inline(always)]
+                |at| Uints::load(simd, &crossed[at..]).gt(0),
+            );
             for (ray, link) in crossing.range(0..crossing.len) {
-                let hit = self.leaf_ray(simd, block, ray).nearest(&bvh.leaf(simd, link), query, block.hit(ray));
+                let hit = self.leaf_ray(simd, block, ray).nearest(
+                    &bvh.leaf(simd, link),
+                    query,
+                    block.hit(ray),
+                );
                 block.set_hit(ray, hit);
                 self.len.0[ray] *= u32::from((query != Query::Any) | !hit.is_hit());
             }
@@ -154,15 +176,35 @@ for ((ray, link), crossed) in steps.range(at_nodes..steps.len).zip(&mut crossed[
                 self.len.0[ray] = len as u32;
             }
             next.len = 0;
-            next.select(simd, steps, 0, #[inline(always)] |at| Link::are_nodes(Uints::load(simd, &steps.links[at..])));
+            next.select(
+                simd,
+                steps,
+                0,
+                #[inline(always)]
+                |at| Link::are_nodes(Uints::load(simd, &steps.links[at..])),
+            );
             at_nodes = next.len;
-            next.select(simd, steps, 0, #[inline(always)] |at| Link::are_leaves(Uints::load(simd, &steps.links[at..])));
+            next.select(
+                simd,
+                steps,
+                0,
+                #[inline(always)]
+                |at| Link::are_leaves(Uints::load(simd, &steps.links[at..])),
+            );
             core::mem::swap(&mut steps, &mut next);
         }
     }
 
     #[inline(always)]
-    fn visit_node<S: Simd>(&mut self, simd: S, bvh: &Bvh, query: Query, block: &mut RayBlock, ray: usize, link: Link) {
+    fn visit_node<S: Simd>(
+        &mut self,
+        simd: S,
+        bvh: &Bvh,
+        query: Query,
+        block: &mut RayBlock,
+        ray: usize,
+        link: Link,
+    ) {
         let (node, len) = (bvh.node(simd, link), self.len.0[ray] as usize);
         if !Frontier::<CAPACITY>::has_room::<S>(len) {
             self.len.0[ray] = 0;

@@ -1,5 +1,6 @@
 // The tracer's data: the mirror of the structs in core/src/ray/trace.
 
+#define GL_EVERY_FEATURE GL_VARIANT
 #define GL_TOON 1u
 #define GL_DIRECTIONAL 0u
 #define GL_FALLING_OFF 2u

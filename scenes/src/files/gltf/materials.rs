@@ -1,6 +1,7 @@
 //! glTF materials and base colour textures as the tracer's.
 
 use super::file::File;
+use crate::files::Picture;
 use anyhow::{Context, Result, ensure};
 use ghostlight_core::frame::Size;
 use ghostlight_core::ray::trace::{Material, Texture, World, Wrap};
@@ -81,16 +82,16 @@ fn add_picture(file: &File, index: usize, world: &mut World) -> Result<(u32, Siz
     let image = file.document.as_json().images.get(index).context("it does not exist")?;
     let view = image.buffer_view.and_then(|view| file.document.views().nth(view.value()));
     let picture = match (view, &image.uri) {
-        (Some(view), _) => image::load_from_memory(file.view(&view)?)?,
+        (Some(view), _) => Picture::decode(file.view(&view)?, None)?,
         (None, uri) => {
-            image::load_from_memory(&file.fetch(uri.as_deref().context("it has no data")?)?)?
+            Picture::decode(&file.fetch(uri.as_deref().context("it has no data")?)?, None)?
         }
     };
-    let (first, size) = (world.texels.len(), Size::new(picture.width(), picture.height())?);
+    let (first, size) = (world.texels.len(), picture.layout.size);
     ensure!(
         (first + size.pixels()) as u64 <= Size::MAX_PIXELS,
         "the textures have more than 2^28 pixels in all"
     );
-    world.texels.extend_from_slice(bytemuck::cast_slice(&picture.into_rgba8()));
+    world.texels.extend_from_slice(bytemuck::cast_slice(&picture.into_rgba8()?));
     Ok((first as u32, size))
 }

@@ -1,0 +1,299 @@
+//! Rotation and resizing, by reading the source for each pixel of the target.
+//!
+//! A run of pixels goes through three loops: vectors find the places, scalar loads fetch them,
+//! and vectors blend them.
+
+use super::bands::{Band, Bands};
+use super::sample::{
+    from_sample_bits, multiply_high, to_sample_bits, unweigh, with_count, with_sample,
+};
+use super::{Depth, Image, Sample, Warp};
+use crate::math::lanes::{Floats, Simd, Uints, lanes};
+use fearless_simd::{Level, dispatch, prelude::*};
+
+/// Tiles keep a turned image's reads within the cache.
+const RUN: usize = 128;
+const TILE_HEIGHT: usize = 32;
+
+/// Where a run reads.
+#[repr(C, align(64))]
+struct Places {
+    /// The pixel, or the top left of four.
+    x: [u32; RUN],
+    y: [u32; RUN],
+    right: [f32; RUN],
+    down: [f32; RUN],
+    /// All ones, or zero where the pixel is to be zero.
+    keep: [u32; RUN],
+}
+
+/// A pixel as up to four words, each word in a row of its own.
+type Words<const N: usize> = [[u32; RUN]; N];
+
+#[derive(PartialEq)]
+enum Coverage {
+    None,
+    Some,
+    All,
+}
+
+/// The pixel at or before a place, and the share of the next one.
+#[inline(always)]
+fn locate<S: Simd>(place: Floats<S>, side: usize, bilinear: bool) -> (Uints<S>, Floats<S>) {
+    let place = place.max(0.0).min(side as f32 - 1.0);
+    let pixel = if bilinear {
+        place.truncate().min(side.max(2) as u32 - 2)
+    } else {
+        (place + 0.5).truncate()
+    };
+    (pixel, place - pixel.to_float())
+}
+
+#[inline(always)]
+fn find_places<S: Simd>(
+    simd: S,
+    source: Image<'_>,
+    warp: &Warp,
+    left: usize,
+    y: usize,
+    count: usize,
+    places: &mut Places,
+) -> Coverage {
+    let start = warp.origin + warp.step_y * (y as f32 - warp.middle.y);
+    let mut inside_count = 0;
+    for at in (0..count).step_by(lanes::<S>()) {
+        let along = (Uints::indices(simd) + (left + at) as u32).to_float() - warp.middle.x;
+        let (x, y) = (along * warp.step_x.x + start.x, along * warp.step_x.y + start.y);
+        let inside = x.ge(-0.5)
+            & x.lt(source.width() as f32 - 0.5)
+            & y.ge(-0.5)
+            & y.lt(source.height() as f32 - 0.5);
+        let ((x, right), (y, down)) = (
+            locate(x, source.width(), warp.bilinear != 0),
+            locate(y, source.height(), warp.bilinear != 0),
+        );
+        x.store(&mut places.x[at..]);
+        y.store(&mut places.y[at..]);
+        right.store(&mut places.right[at..]);
+        down.store(&mut places.down[at..]);
+        Uints::splat(simd, u32::MAX)
+            .only(inside, if warp.clips != 0 { 0 } else { u32::MAX })
+            .store(&mut places.keep[at..]);
+        inside_count += inside.bits().count_ones() as usize;
+    }
+    match inside_count {
+        _ if warp.clips == 0 || inside_count == count.next_multiple_of(lanes::<S>()) => {
+            Coverage::All
+        }
+        0 => Coverage::None,
+        _ => Coverage::Some,
+    }
+}
+
+pub(super) fn warp(bands: Bands<'_>, source: Image<'_>, warp: &Warp) {
+    let layout = source.layout;
+    let band_of = with_sample!(layout.depth, T => with_count!(layout.channels.count(), C => {
+        const BYTES: usize = size_of::<T>() * C;
+        warp_band::<T, C, BYTES, { BYTES.div_ceil(4) }> as fn(Level, Image<'_>, &Warp, Band<'_>)
+    }));
+    bands.run(1, |level, band, _| band_of(level, source, warp, band));
+}
+
+fn warp_band<T: Sample, const C: usize, const BYTES: usize, const N: usize>(
+    level: Level,
+    source: Image<'_>,
+    warp: &Warp,
+    mut band: Band<'_>,
+) {
+    let mut places =
+        Places { x: [0; RUN], y: [0; RUN], right: [0.0; RUN], down: [0.0; RUN], keep: [0; RUN] };
+    let (mut taps, mut blended) = ([[[0; RUN]; N]; 4], [[0; RUN]; N]);
+    let width = band.row::<u8>(band.rows.start).len() / BYTES;
+    for top in band.rows.clone().step_by(TILE_HEIGHT) {
+        for left in (0..width).step_by(RUN) {
+            for y in top..band.rows.end.min(top + TILE_HEIGHT) {
+                let target =
+                    &mut band.row::<u8>(y).as_chunks_mut::<BYTES>().0[left..width.min(left + RUN)];
+                let coverage = places_of(level, source, warp, left, y, target.len(), &mut places);
+                if coverage == Coverage::None {
+                    target.fill([0; BYTES]);
+                    continue;
+                }
+                if warp.bilinear == 0 {
+                    fetch_nearest(source, &places, target);
+                } else {
+                    fetch_four::<BYTES, N>(source, &places, target.len(), &mut taps);
+                    dispatch!(level, simd => blend::<_, T, C, N>(simd, source, &places, target.len(), &taps, &mut blended));
+                    for (index, pixel) in target.iter_mut().enumerate() {
+                        for (bytes, words) in pixel.chunks_mut(4).zip(&blended) {
+                            bytes.copy_from_slice(&words[index % RUN].to_le_bytes()[..bytes.len()]);
+                        }
+                    }
+                }
+                if coverage == Coverage::Some {
+                    target
+                        .iter_mut()
+                        .zip(&places.keep)
+                        .filter(|(_, keep)| **keep == 0)
+                        .for_each(|(pixel, _)| *pixel = [0; BYTES]);
+                }
+            }
+        }
+    }
+}
+
+#[inline(never)]
+fn places_of(
+    level: Level,
+    source: Image<'_>,
+    warp: &Warp,
+    left: usize,
+    y: usize,
+    count: usize,
+    places: &mut Places,
+) -> Coverage {
+    dispatch!(level, simd => find_places(simd, source, warp, left, y, count.min(RUN), places))
+}
+
+#[inline(never)]
+fn fetch_nearest<const BYTES: usize>(
+    source: Image<'_>,
+    places: &Places,
+    target: &mut [[u8; BYTES]],
+) {
+    let Some(last) = source.bytes.len().checked_sub(BYTES) else { return };
+    for ((pixel, &x), &y) in target.iter_mut().zip(&places.x).zip(&places.y) {
+        let at = y as usize * source.stride + x as usize * BYTES;
+        assert!(at <= last);
+        pixel.copy_from_slice(&source.bytes[at..at + BYTES]);
+    }
+}
+
+#[inline(never)]
+fn fetch_four<const BYTES: usize, const N: usize>(
+    source: Image<'_>,
+    places: &Places,
+    count: usize,
+    taps: &mut [Words<N>; 4],
+) {
+    let (next_x, next_y) = (
+        if source.width() > 1 { BYTES } else { 0 },
+        if source.height() > 1 { source.stride } else { 0 },
+    );
+    let reach = source.bytes.len() - next_x - next_y;
+    // Four views of one length need one bounds check between them.
+    let views = [0, next_x, next_y, next_x + next_y].map(|start| &source.bytes[start..][..reach]);
+    for index in 0..count.min(RUN) {
+        let at = places.y[index] as usize * source.stride + places.x[index] as usize * BYTES;
+        for (words, view) in taps.iter_mut().zip(views) {
+            for (words, bytes) in words.iter_mut().zip(view[at..at + BYTES].chunks(4)) {
+                let mut word = [0; 4];
+                word[..bytes.len()].copy_from_slice(bytes);
+                words[index] = u32::from_le_bytes(word);
+            }
+        }
+    }
+}
+
+/// Blends the even or the odd bytes of each word, with shares out of 256, to 8.8 fixed point.
+#[inline(always)]
+fn mix_bytes<S: Simd>(a: S::u16s, b: S::u16s, share: S::u16s) -> S::u16s {
+    (a << 8) + (b - a) * share
+}
+
+/// Blends two such sums, with a share out of 65,535, and adds the half that rounds.
+#[inline(always)]
+fn mix_rows<S: Simd>(top: S::u16s, bottom: S::u16s, share: S::u16s) -> S::u16s {
+    multiply_high::<S>(top, !share) + multiply_high::<S>(bottom, share) + 129
+}
+
+#[inline(always)]
+fn in_both_halves<S: Simd>(share: Uints<S>) -> S::u16s {
+    (share | (share << 16)).0.bitcast()
+}
+
+/// One word of each of the four taps.
+#[inline(always)]
+fn load_words<S: Simd, const N: usize>(
+    simd: S,
+    taps: &[Words<N>; 4],
+    word: usize,
+    at: usize,
+) -> [Uints<S>; 4] {
+    let mut words = [Uints::splat(simd, 0); 4];
+    for (loaded, tap) in words.iter_mut().zip(taps) {
+        *loaded = Uints::load(simd, &tap[word][at..]);
+    }
+    words
+}
+
+/// Bytes without alpha blend in 16 bits, two channels to a lane.
+#[inline(always)]
+fn blend_bytes<S: Simd>(words: [Uints<S>; 4], right: Floats<S>, down: Floats<S>) -> Uints<S> {
+    let (right, down) = (
+        in_both_halves((right * 256.0 + 0.5).truncate()),
+        in_both_halves((down * 65_535.0 + 0.5).truncate()),
+    );
+    let [a, b, c, d]: [S::u16s; 4] =
+        [words[0].0.bitcast(), words[1].0.bitcast(), words[2].0.bitcast(), words[3].0.bitcast()];
+    let even = mix_rows::<S>(
+        mix_bytes::<S>(a & 255, b & 255, right),
+        mix_bytes::<S>(c & 255, d & 255, right),
+        down,
+    );
+    let odd = mix_rows::<S>(
+        mix_bytes::<S>(a >> 8, b >> 8, right),
+        mix_bytes::<S>(c >> 8, d >> 8, right),
+        down,
+    );
+    Uints(((even >> 8) | (odd & 0xff00)).bitcast())
+}
+
+#[inline(always)]
+fn blend<S: Simd, T: Sample, const C: usize, const N: usize>(
+    simd: S,
+    source: Image<'_>,
+    places: &Places,
+    count: usize,
+    taps: &[Words<N>; 4],
+    blended: &mut Words<N>,
+) {
+    let (bits, weighted) = (8 * size_of::<T>(), C % 2 == 0 && source.layout.channels.has_alpha());
+    for at in (0..count.min(RUN)).step_by(lanes::<S>()) {
+        let (right, down) =
+            (Floats::load(simd, &places.right[at..]), Floats::load(simd, &places.down[at..]));
+        if T::DEPTH == Depth::U8 && !weighted {
+            blend_bytes(load_words(simd, taps, 0, at), right, down).store(&mut blended[0][at..]);
+            continue;
+        }
+        let mut weights = [
+            (1.0 - right) * (1.0 - down),
+            right * (1.0 - down),
+            (1.0 - right) * down,
+            right * down,
+        ];
+        let (mut words, mut alpha) = ([Uints::splat(simd, 0); N], right);
+        for channel in (0..C).rev() {
+            let mut terms = weights;
+            for (term, word) in
+                terms.iter_mut().zip(load_words(simd, taps, channel * bits / 32, at))
+            {
+                *term = from_sample_bits::<S, T>(
+                    word >> (channel * bits % 32) as u32 & (u32::MAX >> (32 - bits)),
+                ) * *term;
+            }
+            let mut sum = (terms[0] + terms[1]) + (terms[2] + terms[3]);
+            if weighted && channel == C - 1 {
+                (weights, alpha) = (terms, sum);
+            } else if weighted {
+                sum = unweigh(sum, alpha);
+            }
+            words[channel * bits / 32] = words[channel * bits / 32]
+                | to_sample_bits::<S, T>(sum) << (channel * bits % 32) as u32;
+        }
+        words.iter().zip(&mut *blended).for_each(
+            #[inline(always)]
+            |(word, blended)| word.store(&mut blended[at..]),
+        );
+    }
+}

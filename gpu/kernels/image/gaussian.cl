@@ -1,0 +1,89 @@
+// The mirror of core/src/image/gaussian.rs, one pixel of one sum to a thread.
+
+#define GL_FIXED_POINT GL_CHOICE
+
+#if GL_FIXED_POINT
+#define gl_value ushort
+typedef uint4 gl_sum;
+#define gl_to_sum convert_uint4
+#define gl_to_values convert_ushort4
+
+// Runs `value` for `tap` from `first` to `end`; `count` taps, those outside too, set the rounding.
+#define GL_SUM(total, count, first, end, weights, value)                                          \
+    gl_sum total = (count) / 2;                                                                   \
+    for (uint tap = first; tap < end; tap++) total += (value) * (weights)[tap] >> 16;
+
+GL_INLINE gl_sum gl_source_value(global const uchar *source, uint at) {
+    return convert_uint4(GL_READ(uchar, source, at)) << 8;
+}
+
+GL_INLINE gl_sum gl_scale(gl_sum sum, float factor) {
+    return factor == 1.0f ? sum : min(convert_uint4(convert_float4(sum) * factor + 0.5f), (uint4)(0xff00));
+}
+
+GL_INLINE void gl_store_sum(global uchar *target, uint at, gl_sum sum) {
+    GL_WRITE(uchar, target, at, convert_uchar4((sum + 128) >> 8));
+}
+#else
+#define gl_value float
+typedef float4 gl_sum;
+#define gl_to_sum
+#define gl_to_values
+#define GL_GROUP 32u
+
+#define GL_SUM(total, count, first, end, weights, value)                                          \
+    gl_sum total = 0.0f;                                                                          \
+    for (uint tap = first; tap < end;) {                                                          \
+        gl_sum group = 0.0f;                                                                      \
+        for (uint stop = min((uint)(end), (tap / GL_GROUP + 1) * GL_GROUP); tap < stop; tap++)    \
+            group += (value) * as_float((weights)[tap]);                                          \
+        total += group;                                                                           \
+    }
+
+GL_INLINE gl_sum gl_source_value(global const gl_sample *source, uint at) {
+    return gl_weigh(gl_load_pixel(source, at));
+}
+
+GL_INLINE gl_sum gl_scale(gl_sum sum, float factor) { return sum * factor; }
+
+GL_INLINE void gl_store_sum(global gl_sample *target, uint at, gl_sum sum) {
+    gl_store_pixel(target, at, gl_unweigh(sum));
+}
+#endif
+
+#define GL_SUM_KERNEL(name, From, setting, To)                                                    \
+    kernel void name(global const From *restrict from, uint width, uint setting,                  \
+                     global const uint4 *restrict sums, global const uint *restrict weights,      \
+                     global To *restrict to)
+
+GL_SUM_KERNEL(gl_sum_down, gl_sample, radius, gl_value) {
+    uint x = get_global_id(0), coarse = get_global_id(1);
+    if (x >= width) return;
+    uint4 taps = sums[coarse];
+    GL_SUM(total, taps.y, 0, taps.y, weights + taps.z, gl_source_value(from, (taps.x + tap) * width + x))
+    GL_WRITE(gl_value, to, coarse * width + x, gl_to_values(total));
+}
+
+GL_INLINE gl_sum gl_across(global const gl_value *rows, uint width, uint radius, global const uint *weights, uint x, uint at) {
+    uint count = 2 * radius + 1, first = radius - min(radius, x), end = min(count, radius + width - x);
+    GL_SUM(total, count, first, end, weights, gl_to_sum(GL_READ(gl_value, rows, at + tap - radius)))
+    return gl_scale(total, as_float(weights[count + x]));
+}
+
+GL_SUM_KERNEL(gl_sum_across, gl_value, radius, gl_value) {
+    uint x = get_global_id(0), at = get_global_id(1) * width + x;
+    if (x < width) GL_WRITE(gl_value, to, at, gl_to_values(gl_across(from, width, radius, weights, x, at)));
+}
+
+GL_SUM_KERNEL(gl_sum_across_and_store, gl_value, radius, gl_sample) {
+    uint x = get_global_id(0), at = get_global_id(1) * width + x;
+    if (x < width) gl_store_sum(to, at, gl_across(from, width, radius, weights, x, at));
+}
+
+GL_SUM_KERNEL(gl_sum_up, gl_value, coarse_rows, gl_sample) {
+    uint x = get_global_id(0), y = get_global_id(1);
+    if (x >= width) return;
+    uint4 taps = sums[coarse_rows + y];
+    GL_SUM(total, taps.y, 0, taps.y, weights + taps.z, gl_to_sum(GL_READ(gl_value, from, (taps.x + tap) * width + x)))
+    gl_store_sum(to, y * width + x, total);
+}

@@ -1,0 +1,76 @@
+//! The box blur: down the columns, then along the rows.
+
+use super::Pass;
+use crate::launch::{Items, value};
+use crate::program::{Module, sources};
+use crate::{Buffer, Result};
+use ghostlight_core::image::{Channels, Depth};
+
+const SMALL_COLUMNS: usize = 128;
+const SMALL_ROWS: usize = 16;
+/// The sum of a box this wide still fits 16 bits.
+const SMALL_WIDTH: u32 = 15;
+const BOX: Module = Module::new(
+    "the box blur",
+    sources!("image/sample.cl", "image/box.cl"),
+    &[("GL_SMALL_COLUMNS", SMALL_COLUMNS as u32), ("GL_SMALL_ROWS", SMALL_ROWS as u32)],
+);
+
+pub(super) fn blur(
+    pass: Pass<'_>,
+    width: u32,
+    [columns, windows]: &mut [Buffer<u8>; 2],
+) -> Result<()> {
+    let Pass { gpu, layout, source, target } = pass;
+    let shape = pass.shape();
+    let [across, down] = [shape.width, shape.height].map(|side| (width / 2).min(side - 1));
+    if (layout.depth, layout.channels) == (Depth::U8, Channels::Four) && width <= SMALL_WIDTH {
+        let (radius, kept) = (width / 2, SMALL_COLUMNS - (width as usize - 1));
+        let items = Items {
+            group: SMALL_COLUMNS,
+            ..Items::grid(
+                pass.width().div_ceil(kept) * SMALL_COLUMNS,
+                pass.height().div_ceil(SMALL_ROWS),
+            )
+        };
+        return gpu.launch(
+            &pass.module(BOX, false),
+            "gl_small_box",
+            items,
+            &[source, value(&shape), value(&radius), target],
+        );
+    }
+
+    let white: u64 = if layout.depth == Depth::U8 { 256 } else { 65_536 };
+    let area =
+        u64::from((2 * across + 1).min(shape.width)) * u64::from((2 * down + 1).min(shape.height));
+    let floats = layout.depth == Depth::F32;
+    let wide =
+        !floats && area * white * if layout.channels.has_alpha() { white } else { 1 } >= 1 << 31;
+    // Each thread slides along one stretch. Floats must use the CPU's blocks; integers are exact
+    // either way, and a longer stretch repays the start of a narrow box.
+    let [stretch_across, stretch_down] =
+        [across, down].map(|radius| (2 * radius + 1).max(if floats { 1 } else { 16 }));
+    let bytes = layout.row_len() * pass.height() * if wide { 8 } else { 4 };
+    columns.resize(bytes)?;
+    windows.resize(if floats { bytes } else { 0 })?;
+    let module = pass.module(BOX, wide);
+    let items = Items::grid(pass.width(), shape.height.div_ceil(stretch_down) as usize);
+    gpu.launch(
+        &module,
+        "gl_box_down",
+        items,
+        &[source, value(&shape), value(&down), value(&stretch_down), columns.arg()],
+    )?;
+    let items = Items::count(shape.width.div_ceil(stretch_across) as usize * pass.height());
+    let arguments = [
+        columns.arg(),
+        value(&shape),
+        value(&across),
+        value(&down),
+        value(&stretch_across),
+        windows.arg(),
+        target,
+    ];
+    gpu.launch(&module, "gl_box_across", items, &arguments)
+}

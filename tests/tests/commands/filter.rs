@@ -1,0 +1,169 @@
+use crate::opencl::check_under_oclgrind;
+use ghostlight_tests::command::Scratch;
+use ghostlight_tests::data_file;
+use ghostlight_tests::screen::Viewer;
+use image::{
+    DynamicImage, GrayImage, ImageDecoder, ImageEncoder, ImageReader, Luma, Rgba, RgbaImage,
+};
+
+fn open(scratch: &Scratch, name: &str) -> DynamicImage {
+    image::open(scratch.path(name)).unwrap()
+}
+
+fn gradient(alpha: u8) -> RgbaImage {
+    RgbaImage::from_fn(37, 21, |x, y| {
+        Rgba([x as u8 * 6, y as u8 * 12, 90, if x < 20 { 255 } else { alpha }])
+    })
+}
+
+#[test]
+fn steps_run_in_order_over_the_input_and_keep_its_depth_and_profile() {
+    let scratch = Scratch::default();
+    let mut encoder =
+        image::codecs::png::PngEncoder::new(std::fs::File::create(scratch.path("a.png")).unwrap());
+    encoder.set_icc_profile(b"a stand-in for a profile".to_vec()).unwrap();
+    encoder
+        .write_image(
+            bytemuck::cast_slice(&[1u16, 2, 3, 40_000, 5, 6]),
+            3,
+            2,
+            image::ExtendedColorType::L16,
+        )
+        .unwrap();
+    scratch.run("ghostlight filter a.png rotate=450 Invert --expand -o a.png").succeeds();
+    assert_eq!(
+        open(&scratch, "a.png").as_luma16().unwrap().as_raw(),
+        &[3, 6, 2, 5, 1, 40_000].map(|value: u16| !value)
+    );
+    let mut decoder = ImageReader::open(scratch.path("a.png")).unwrap().into_decoder().unwrap();
+    assert_eq!(decoder.icc_profile().unwrap().unwrap(), b"a stand-in for a profile");
+    assert_eq!(scratch.names(), ["a.png"]);
+}
+
+#[test]
+fn stored_values_are_filtered_unless_linear_is_given() {
+    let scratch = Scratch::default();
+    GrayImage::from_fn(2, 1, |x, _| Luma([x as u8 * 255])).save(scratch.path("a.png")).unwrap();
+    for (option, expected) in [("", 128), ("--linear", 188)] {
+        scratch.run(&format!("ghostlight filter a.png box=3 {option} -o b.png")).succeeds();
+        assert_eq!(open(&scratch, "b.png").as_bytes(), [expected; 2]);
+    }
+}
+
+#[test]
+fn pictures_survive_every_format_that_can_hold_them() {
+    let scratch = Scratch::default();
+    for (alpha, formats, tolerance) in [(40, "exr tif webp bmp tga qoi", 0), (255, "hdr jpg", 14)] {
+        gradient(alpha).save(scratch.path("a.png")).unwrap();
+        for format in formats.split(' ') {
+            scratch.run(&format!("ghostlight filter a.png box=1 -o b.{format}")).succeeds();
+            scratch.run(&format!("ghostlight filter b.{format} box=1 -o c.png")).succeeds();
+            let back = open(&scratch, "c.png").into_rgba8();
+            assert!(
+                back.iter().zip(gradient(alpha).iter()).all(|(a, b)| a.abs_diff(*b) <= tolerance),
+                "{format}"
+            );
+        }
+    }
+}
+
+#[test]
+fn faults_are_named_and_nothing_is_written() {
+    let scratch = Scratch::default();
+    gradient(0).save(scratch.path("a.png")).unwrap();
+    DynamicImage::from(gradient(255)).into_rgb8().save(scratch.path("a.jpg")).unwrap();
+    for name in ["a.png", "a.jpg"] {
+        let whole = scratch.read(name);
+        scratch.write("cut", &whole[..whole.len() - 40]);
+        scratch.run("ghostlight filter cut invert -o b.png").fails(1, "truncated");
+    }
+    scratch.write("cut", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 30000 +X 30000\n");
+    scratch.run("ghostlight filter cut invert -o b.png").fails(1, "2^28");
+    scratch.run("ghostlight filter a.png invert -o b.jpg").fails(1, "cannot hold alpha");
+    scratch.run("ghostlight filter a.png invert -o b.doc").fails(1, ".exr");
+    for (step, cause) in [
+        ("box=4", "odd"),
+        ("gaussian=-1", "negative"),
+        ("rotate=inf", "degrees"),
+        ("sharpen", "expected invert"),
+    ] {
+        scratch.run(&format!("ghostlight filter a.png {step} -o b.png")).fails(2, cause);
+    }
+    assert_eq!(scratch.names(), ["a.jpg", "a.png", "cut"]);
+}
+
+#[test]
+fn the_kernels_run_clean_under_oclgrind() {
+    let scratch = Scratch::default();
+    gradient(9).save(scratch.path("clear.png")).unwrap();
+    gradient(255).save(scratch.path("opaque.png")).unwrap();
+    DynamicImage::from(gradient(255)).into_rgb16().save(scratch.path("deep.png")).unwrap();
+    check_under_oclgrind(&scratch, "filter opaque.png box=5 box=31 gaussian=1 gaussian=3");
+    for input in ["clear.png", "clear.png --linear", "deep.png"] {
+        check_under_oclgrind(
+            &scratch,
+            &format!("filter {input} invert box=7 gaussian=1 gaussian=5 rotate=20 --expand"),
+        );
+    }
+}
+
+#[test]
+fn the_window_shows_a_picture_and_its_sliders_filter_it() {
+    let scratch = Scratch::default();
+    GrayImage::from_pixel(1600, 900, Luma([200])).save(scratch.path("a.png")).unwrap();
+    let viewer = Viewer::start(&scratch, "ghostlight a.png --size 640x360");
+    viewer.expect_screen("the picture", (640, 360), |screen| screen[(600, 20)].0 == [200; 3]);
+    viewer.act("mousemove 270 207 mousedown 1");
+    viewer.expect_screen("its inverse", (640, 360), |screen| screen[(600, 20)].0 == [55; 3]);
+    viewer.quit();
+}
+
+#[test]
+#[cfg_attr(not(test_data), ignore = "needs GHOSTLIGHT_TEST_DATA")]
+fn public_jpegs_come_out_upright() {
+    let scratch = Scratch::default();
+    let upright = |orientation: u8| {
+        std::fs::copy(
+            data_file(&format!("jpeg/Landscape_{orientation}.jpg")),
+            scratch.path(&format!("{orientation}.jpg")),
+        )
+        .unwrap();
+        scratch.run(&format!("ghostlight filter {orientation}.jpg gaussian=9 -o a.png")).succeeds();
+        open(&scratch, "a.png").into_rgb8()
+    };
+    let expected = upright(1);
+    for other in [3, 6].map(upright) {
+        // The pictures differ only in the digit that they show.
+        let differing =
+            other.iter().zip(expected.iter()).filter(|(a, b)| a.abs_diff(**b) > 8).count();
+        assert!(other.dimensions() == expected.dimensions() && differing < expected.len() / 20);
+    }
+}
+
+#[test]
+#[cfg_attr(not(test_data), ignore = "needs GHOSTLIGHT_TEST_DATA")]
+fn public_pngs_have_their_published_pixels() {
+    let scratch = Scratch::default();
+    let files: Vec<_> =
+        data_file("png/expected").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert!(!files.is_empty());
+    for file in files {
+        scratch.write(
+            "a.png",
+            std::fs::read(data_file("png").join(file.with_extension("png").file_name().unwrap()))
+                .unwrap(),
+        );
+        scratch.run("ghostlight filter a.png invert invert -o b.png").succeeds();
+        let (found, expected): (_, Vec<u16>) = (
+            open(&scratch, "b.png"),
+            serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap(),
+        );
+        let deep = found.color().bytes_per_pixel() > found.color().channel_count();
+        let found = if deep {
+            found.into_rgba16().into_raw()
+        } else {
+            found.into_rgba8().iter().map(|&byte| byte.into()).collect()
+        };
+        assert!(found == expected, "{}", file.display());
+    }
+}

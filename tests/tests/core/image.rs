@@ -1,0 +1,338 @@
+//! Filters against float64 and exact integers, on every back end.
+
+use ghostlight_core::image::{
+    Channels, Depth, Filter, Image, ImageMut, Layout, Sampling, Transfer, rotate_point,
+    rotated_size,
+};
+use ghostlight_core::sampling::random_unit;
+use ghostlight_core::{Cpu, Rayon};
+use ghostlight_scenes::backend::Host;
+use ghostlight_scenes::files::Picture;
+use ghostlight_scenes::filtering::Chain;
+use ghostlight_tests::{on_every_backend, seeded, size};
+use glam::{Vec2, vec2};
+use proptest::prelude::*;
+use std::f32::consts::FRAC_PI_2;
+
+const CHANNELS: [Channels; 6] = [
+    Channels::One,
+    Channels::Two,
+    Channels::Three,
+    Channels::Four,
+    Channels::GreyAlpha,
+    Channels::Rgba,
+];
+const DEPTHS: [Depth; 3] = [Depth::U8, Depth::U16, Depth::F32];
+
+fn white(depth: Depth) -> f64 {
+    [255.0, 65_535.0, 1.0][depth as usize]
+}
+
+/// A picture from a function of (x, y, channel) between 0 and 1.
+fn picture(layout: Layout, value: impl Fn(usize, usize, usize) -> f32) -> Picture {
+    let (count, row) = (layout.channels.count(), layout.row_len());
+    let values = (0..row * layout.size.height() as usize)
+        .map(|at| value(at % row / count, at / row, at % count));
+    let bytes = values.flat_map(|value| match layout.depth {
+        Depth::F32 => value.to_le_bytes().to_vec(),
+        depth => ((f64::from(value) * white(depth)).round() as u16).to_le_bytes()[..depth.bytes()]
+            .to_vec(),
+    });
+    Picture { layout, bytes: bytes.collect(), icc_profile: None }
+}
+
+/// Noise, hard blocks, and alpha that is often zero or barely above it.
+fn harsh(layout: Layout, seed: u32) -> Picture {
+    picture(layout, |x, y, channel| {
+        let noise = random_unit(seed, (x + 999 * y) as u32, channel as u32);
+        let block = random_unit(seed, (x / 23 + 999 * (y / 19)) as u32, 9 + channel as u32);
+        [0.0, 1.0, noise, noise * noise * 0.008, 0.0][(block * 5.0) as usize]
+    })
+}
+
+fn samples(picture: &Picture) -> Vec<f64> {
+    let sample = |bytes: &[u8]| match *bytes {
+        [a] => f64::from(a),
+        [a, b] => u16::from_le_bytes([a, b]).into(),
+        _ => f32::from_le_bytes(bytes.try_into().unwrap()).into(),
+    };
+    picture.bytes.chunks(picture.layout.depth.bytes()).map(sample).collect()
+}
+
+fn chain(filter: Filter, from: Layout, to: Layout) -> Chain {
+    let mut chain = Chain::new(from);
+    chain.push(filter, to);
+    chain
+}
+
+fn apply(filter: Filter, source: &Picture) -> Vec<f64> {
+    samples(
+        &chain(filter, source.layout, source.layout)
+            .apply(&Host::new(&Rayon), source.clone())
+            .unwrap(),
+    )
+}
+
+/// The weighted mean of the pixels inside the image, for a separable weight.
+fn blur_reference(source: &Picture, weight: impl Fn(usize) -> f64) -> Vec<f64> {
+    let Layout { size, channels, .. } = source.layout;
+    let (width, height, count) = (size.width() as usize, size.height() as usize, channels.count());
+    let weights: Vec<_> = (0..width.max(height)).map(weight).collect();
+    let blur = |plane: Vec<f64>| -> Vec<f64> {
+        let across: Vec<f64> = (0..plane.len())
+            .map(|at| {
+                (0..width)
+                    .map(|x| plane[at - at % width + x] * weights[x.abs_diff(at % width)])
+                    .sum()
+            })
+            .collect();
+        (0..plane.len())
+            .map(|at| {
+                (0..height)
+                    .map(|y| across[y * width + at % width] * weights[y.abs_diff(at / width)])
+                    .sum()
+            })
+            .collect()
+    };
+    let values = samples(source);
+    let plane = |value: &dyn Fn(&[f64]) -> f64| blur(values.chunks(count).map(value).collect());
+    let (ones, alphas) = (plane(&|_| 1.0), plane(&|pixel| pixel[count - 1]));
+    let weighted = |channel| channels.has_alpha() && channel < count - 1;
+    let planes: Vec<_> = (0..count)
+        .map(|channel| {
+            plane(&|pixel| pixel[channel] * if weighted(channel) { pixel[count - 1] } else { 1.0 })
+        })
+        .collect();
+    let mean = |at: usize| {
+        planes[at % count][at / count]
+            / if weighted(at % count) { &alphas } else { &ones }[at / count].max(1e-300)
+    };
+    (0..values.len()).map(mean).collect()
+}
+
+fn layouts() -> impl Strategy<Value = Layout> {
+    let side = || prop_oneof![1..5u32, 5..150u32];
+    (side(), side(), 0..6usize, prop_oneof![Just(0usize), 0..3usize]).prop_map(
+        |(width, height, channels, depth)| Layout {
+            size: size(width, height),
+            channels: CHANNELS[channels],
+            depth: DEPTHS[depth],
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn a_box_is_the_exact_mean(layout in layouts(), radius in prop_oneof![0..9u32, 0..200u32], seed: u32) {
+        let source = harsh(layout, seed);
+        let expected = blur_reference(&source, |distance| f64::from(distance as u32 <= radius));
+        for (found, expected) in apply(Filter::Box { width: 2 * radius + 1 }, &source).into_iter().zip(expected) {
+            let right = if layout.depth == Depth::F32 { (found - expected).abs() <= 1e-5 * expected } else { found == (expected + 0.5).floor() };
+            prop_assert!(right, "{found}, not {expected}");
+        }
+    }
+
+    #[test]
+    fn a_gaussian_is_within_one_8_bit_step(layout in layouts(), exponent in -1.2..2.4f32, seed: u32) {
+        let (source, sigma, count) = (harsh(layout, seed), 10f32.powf(exponent), layout.channels.count());
+        let expected = blur_reference(&source, |distance| (-0.5 * (distance as f64 / f64::from(sigma)).powi(2)).exp());
+        let step = white(layout.depth) / 255.0;
+        for (found, expected) in apply(Filter::Gaussian { sigma }, &source).chunks(count).zip(expected.chunks(count)) {
+            // The colour of a pixel whose alpha rounds to nothing cannot be seen.
+            let seen = if layout.channels.has_alpha() && expected[count - 1] < 0.5 * step { count - 1 } else { 0 };
+            let bound = if layout.depth == Depth::U8 { 1.0 } else { 0.5 * step };
+            prop_assert!((seen..count).all(|channel| (found[channel] - expected[channel]).abs() <= bound), "{found:?}, not {expected:?}");
+        }
+    }
+
+    #[test]
+    fn a_bilinear_turn_agrees_with_float64(layout in layouts(), angle in -7.0..7f32, center in (-9.0..99f32, -9.0..99f32), seed: u32) {
+        let (source, center, count) = (harsh(layout, seed), Vec2::from(center), layout.channels.count());
+        let (values, width, height) = (samples(&source), f64::from(layout.size.width()), f64::from(layout.size.height()));
+        let turned = apply(Filter::Rotate { angle, center: Some(center), sampling: Sampling::Bilinear }, &source);
+        for (at, found) in turned.chunks(count).enumerate() {
+            let offset = glam::dvec2(at as f64 % width + 0.5, (at as f64 / width).floor() + 0.5) - center.as_dvec2();
+            let place = glam::DVec2::from_angle(angle.into()).rotate(offset) + center.as_dvec2();
+            let inside = place.min_element().min(width - place.x).min(height - place.y);
+            let (x, y) = ((place.x - 0.5).clamp(0.0, width - 1.0), (place.y - 0.5).clamp(0.0, height - 1.0));
+            let taps = [(x.floor(), 1.0 - x.fract()), (x.ceil(), x.fract())].map(|(x, across)| {
+                [(y.floor(), 1.0 - y.fract()), (y.ceil(), y.fract())].map(|(y, down)| (&values[(y * width + x) as usize * count..][..count], across * down))
+            });
+            let sum = |value: &dyn Fn(&[f64]) -> f64| taps.as_flattened().iter().map(|(pixel, weight)| value(pixel) * weight).sum::<f64>();
+            let alpha = sum(&|pixel| pixel[count - 1]);
+            for channel in (0..count).filter(|_| inside.abs() > 1e-3) {
+                let weighted = layout.channels.has_alpha() && channel < count - 1;
+                let expected = if weighted { sum(&|pixel| pixel[channel] * pixel[count - 1]) / alpha } else { sum(&|pixel| pixel[channel]) };
+                let error = (found[channel] - if inside > 0.0 { expected } else { 0.0 }).abs() / white(layout.depth) * 255.0;
+                prop_assert!(error <= 1.02 || (weighted && alpha < 0.02 * white(layout.depth)), "{error} steps at {at}");
+            }
+        }
+    }
+
+    #[test]
+    fn strides_and_dirty_scratch_change_nothing(layout in layouts(), gap in 1..9usize, which in 0..5usize) {
+        let turn = Filter::Rotate { angle: 0.4, center: None, sampling: Sampling::Bilinear };
+        let filter = [Filter::Invert, Filter::Box { width: 5 }, Filter::Gaussian { sigma: 1.5 }, Filter::Gaussian { sigma: 6.0 }, turn][which];
+        let (source, stride) = (harsh(layout, 1), layout.row_bytes() + 4 * gap);
+        let spaced = |bytes: &[u8]| bytes.chunks(layout.row_bytes()).flat_map(|row| [row, &vec![0xff; 4 * gap]].concat()).collect::<Vec<_>>();
+        let (from, mut to) = (spaced(&source.bytes), vec![0xff; stride * layout.size.height() as usize]);
+        let mut target = ImageMut::from_bytes(&mut to, layout, stride).unwrap();
+        let mut scratch = vec![u64::MAX; filter.scratch_len(layout).unwrap()];
+        filter.apply(Cpu::new(&Rayon), Image::from_bytes(&from, layout, stride).unwrap(), &mut target, &mut scratch).unwrap();
+        prop_assert!(to == spaced(&chain(filter, layout, layout).apply(&Host::serial(), source).unwrap().bytes));
+    }
+}
+
+#[test]
+fn every_filter_gives_the_same_bits_everywhere() {
+    use {Channels::*, Depth::*};
+    let kinds = [
+        (Four, U8, 413, 277),
+        (Rgba, U8, 211, 190),
+        (Three, U8, 333, 101),
+        (One, U8, 1, 1),
+        (GreyAlpha, U16, 290, 171),
+        (Three, U16, 3, 70),
+        (Rgba, F32, 131, 67),
+        (One, F32, 70, 2),
+    ];
+    for (channels, depth, width, height) in kinds {
+        let layout = Layout { size: size(width, height), channels, depth };
+        let other = Layout { size: size(150, 97), ..layout };
+        let mut source = harsh(layout, 7);
+        if depth == F32 {
+            source.bytes[400..408].copy_from_slice(bytemuck::bytes_of(&[f32::NAN, f32::INFINITY]));
+        }
+        let blurs = [1, 3, 9, 15, 63, 1001]
+            .map(|width| Filter::Box { width })
+            .into_iter()
+            .chain([0.0, 0.8, 3.0, 9.7, 14.0, 900.0].map(|sigma| Filter::Gaussian { sigma }));
+        let warps = [Sampling::Nearest, Sampling::Bilinear].map(|sampling| {
+            [
+                Filter::Rotate { angle: 2.0, center: Some(vec2(40.0, 30.5)), sampling },
+                Filter::Resize(sampling),
+            ]
+        });
+        let conversions = [(Transfer::Decode, F32), (Transfer::Encode, U8), (Transfer::Keep, U16)]
+            .map(|(transfer, depth)| (Filter::Convert(transfer), Layout { depth, ..layout }));
+        let links = blurs
+            .chain([Filter::Invert])
+            .map(|filter| (filter, layout))
+            .chain(warps.as_flattened().iter().map(|&filter| (filter, other)))
+            .chain(conversions);
+        let chains: Vec<_> = links
+            .chain([(Filter::Display, Layout { channels: Four, depth: U8, ..layout })])
+            .map(|(filter, to)| chain(filter, layout, to))
+            .collect();
+        let expected: Vec<_> = chains
+            .iter()
+            .map(|chain| chain.apply(&Host::serial(), source.clone()).unwrap().bytes)
+            .collect();
+        on_every_backend!(layout, backend => chains.iter().zip(&expected).try_for_each(|(chain, expected)| {
+            anyhow::ensure!(chain.apply(backend, source.clone())?.bytes == *expected, "{chain:?} differs");
+            Ok(())
+        }));
+    }
+}
+
+#[test]
+fn a_constant_stays_constant_and_hidden_colour_stays_hidden() {
+    let turn = Filter::Rotate { angle: 0.5, center: None, sampling: Sampling::Bilinear };
+    let blurs = [3, 31, 999]
+        .map(|width| Filter::Box { width })
+        .into_iter()
+        .chain([0.5, 2.0, 3.0, 10.0, 60.0, 1e30].map(|sigma| Filter::Gaussian { sigma }));
+    for (depth, filter) in [Depth::U8, Depth::U16]
+        .into_iter()
+        .flat_map(|depth| blurs.clone().chain([turn]).map(move |filter| (depth, filter)))
+    {
+        for (channels, value) in
+            [(Channels::Three, 1.0), (Channels::One, 0.7), (Channels::Rgba, 1.0 / 255.0)]
+                .into_iter()
+                .filter(|_| filter != turn)
+        {
+            let flat = picture(Layout { size: size(300, 90), channels, depth }, |_, _, _| value);
+            assert!(apply(filter, &flat) == samples(&flat), "{filter:?} on {:?}", flat.layout);
+        }
+        let in_box = |x, y| (20..40).contains(&x) && (20..40).contains(&y);
+        let on_red = picture(
+            Layout { size: size(60, 60), channels: Channels::Rgba, depth },
+            |x, y, channel| f32::from(channel == 0 || in_box(x, y)),
+        );
+        let result = apply(filter, &on_red);
+        let visible: Vec<_> = result.chunks(4).filter(|pixel| pixel[3] > 0.0).collect();
+        assert!(
+            visible.len() >= 400 && visible.iter().all(|pixel| pixel[..3] == [white(depth); 3]),
+            "{filter:?}"
+        );
+    }
+}
+
+#[test]
+fn quarter_turns_are_exact_and_counter_clockwise() {
+    let layout = Layout { size: size(3, 2), channels: Channels::One, depth: Depth::U8 };
+    let source = Picture { layout, bytes: vec![1, 2, 3, 4, 5, 6], icc_profile: None };
+    for (quarters, expected) in [
+        (1.0, [3, 6, 2, 5, 1, 4]),
+        (2.0, [6, 5, 4, 3, 2, 1]),
+        (-1.0, [4, 1, 5, 2, 6, 3]),
+        (4.0, [1, 2, 3, 4, 5, 6]),
+    ] {
+        let angle = quarters * FRAC_PI_2;
+        let turned = Layout { size: rotated_size(layout.size, angle).unwrap(), ..layout };
+        let chain = chain(
+            Filter::Rotate { angle, center: None, sampling: Sampling::Bilinear },
+            layout,
+            turned,
+        );
+        assert_eq!(chain.apply(&Host::serial(), source.clone()).unwrap().bytes, expected);
+    }
+    assert_eq!(rotate_point(vec2(5.0, 1.0), vec2(1.0, 1.0), FRAC_PI_2), vec2(1.0, -3.0));
+}
+
+#[test]
+fn invert_leaves_alpha() {
+    for (channels, depth) in
+        CHANNELS.into_iter().flat_map(|channels| DEPTHS.map(|depth| (channels, depth)))
+    {
+        let source = harsh(Layout { size: size(47, 30), channels, depth }, 3);
+        for (at, (found, before)) in
+            apply(Filter::Invert, &source).into_iter().zip(samples(&source)).enumerate()
+        {
+            let is_alpha = channels.has_alpha() && (at + 1) % channels.count() == 0;
+            assert!((found - if is_alpha { before } else { white(depth) - before }).abs() < 1e-7);
+        }
+    }
+}
+
+#[test]
+fn scratch_does_not_grow_with_the_height_and_bad_arguments_are_named() {
+    let layout =
+        |height| Layout { size: size(500, height), channels: Channels::Rgba, depth: Depth::U8 };
+    for filter in [
+        Filter::Box { width: 31 },
+        Filter::Gaussian { sigma: 2.0 },
+        Filter::Gaussian { sigma: 40.0 },
+    ] {
+        assert_eq!(filter.scratch_len(layout(300)), filter.scratch_len(layout(30_000)));
+    }
+    let error = |filter: Filter, scratch| {
+        let (source, mut target) = ([0u8; 4], [0u8; 4]);
+        let mut target = ImageMut::new(&mut target, size(2, 2), Channels::One).unwrap();
+        filter
+            .apply(
+                Cpu::serial(),
+                Image::new(&source, size(2, 2), Channels::One).unwrap(),
+                &mut target,
+                &mut vec![0; scratch],
+            )
+            .unwrap_err()
+            .to_string()
+    };
+    assert!(error(Filter::Box { width: 4 }, 999).contains("odd"));
+    assert!(error(Filter::Gaussian { sigma: f32::NAN }, 999).contains("sigma"));
+    assert!(error(Filter::Box { width: 3 }, 1).contains("scratch"));
+    assert!(Image::new(&[0u16; 5], size(3, 2), Channels::One).is_err());
+}
