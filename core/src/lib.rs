@@ -25,6 +25,9 @@ mod executor;
 pub mod frame;
 pub mod image;
 pub mod math;
+pub mod mesh;
+#[cfg(feature = "alloc")]
+pub mod raster;
 pub mod ray;
 pub mod sampling;
 

@@ -115,6 +115,11 @@ GL_INLINE float gl_atan2(float y, float x) {
     return y < 0.0f ? -angle : angle;
 }
 
+GL_INLINE float gl_wave(float x) {
+    float centred = x - (x + 25165824.0f - 25165824.0f);
+    return centred * 4.0f * (1.0f - fabs(centred));
+}
+
 GL_INLINE float gl_linear_to_srgb(float linear) {
     return linear > 0.0031308f ? gl_pow(linear, 1.0f / 2.4f) * 1.055f - 0.055f : linear * 12.92f;
 }
@@ -125,6 +130,20 @@ GL_INLINE float gl_srgb_to_linear(float encoded) {
 
 GL_INLINE float3 gl_encode_srgb(float3 c) {
     return (float3)(gl_linear_to_srgb(c.x), gl_linear_to_srgb(c.y), gl_linear_to_srgb(c.z));
+}
+
+GL_INLINE float gl_develop_channel(float light) {
+    float over = gl_max(light - 0.6f, 0.0f);
+    float root = sqrt(gl_min(gl_max(light, 0.0f), 0.6f) + over / (1.0f + over * 2.5f));
+    return (((root * 0.11093661f - 0.011844838f) * root - 0.39010736f) * root + 1.323937f) * root - 0.030323854f;
+}
+
+GL_INLINE float3 gl_develop(float3 c) {
+    return (float3)(gl_develop_channel(c.x), gl_develop_channel(c.y), gl_develop_channel(c.z));
+}
+
+GL_INLINE float3 gl_from_bytes(uint word) {
+    return convert_float3((uint3)(word, word >> 8, word >> 16) & 255) * (1.0f / 255.0f);
 }
 
 GL_INLINE uint gl_to_byte(float value) { return (uint)(int)(gl_saturate(value) * 255.0f + 0.5f); }

@@ -129,6 +129,17 @@ impl<T: Pod> Buffer<T> {
         .during("copying a buffer")
     }
 
+    /// The length, for a kernel.
+    pub(crate) fn count(&self) -> Result<u32> {
+        let too_many = InputError::Invalid { name: "a buffer's length", rule: "below 2^31" };
+        Ok(i32::try_from(self.len).map_err(|_| too_many)? as u32)
+    }
+
+    /// A null pointer if the buffer is empty.
+    pub(crate) fn arg_or_none(&self) -> Arg<'_> {
+        if self.is_empty() { Arg::NoBuffer } else { self.arg() }
+    }
+
     pub(crate) fn arg(&self) -> Arg<'_> {
         Arg::Buffer(&self.memory)
     }

@@ -46,6 +46,8 @@ pub struct DeviceInfo {
     /// Whether it rounds division and square roots correctly and keeps denormals. Otherwise it
     /// still runs, but its results are approximate.
     pub exact: bool,
+    /// Whether it has 64-bit atomics, which let the rasteriser work in one pass rather than two.
+    pub wide_atomics: bool,
     pub(crate) rounds_correctly: bool,
     pub(crate) largest_buffer: u64,
     pub(crate) id: DeviceId,
@@ -111,6 +113,7 @@ fn describe(index: usize, platform_id: PlatformId, id: DeviceId) -> Option<Devic
         compute_units: ask!(MaxComputeUnits)?,
         memory: ask!(GlobalMemSize)?,
         exact: rounds_correctly && floats.contains(DeviceFpConfig::DENORM),
+        wide_atomics: ask!(Extensions)?.contains("cl_khr_int64_extended_atomics"),
         rounds_correctly,
         largest_buffer: ask!(MaxMemAllocSize)?,
         id,

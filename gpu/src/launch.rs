@@ -67,9 +67,6 @@ impl Kernel {
 
     /// The caller has checked that the buffers are as long as the kernel expects.
     pub fn launch(&mut self, gpu: &Gpu, items: Items, arguments: &[Arg<'_>]) -> Result<()> {
-        if items.range.is_empty() || items.rows == 0 {
-            return Ok(());
-        }
         for (index, argument) in (0..).zip(arguments) {
             let argument = match *argument {
                 Arg::Buffer(buffer) => ArgVal::mem(buffer),
@@ -111,6 +108,9 @@ impl Gpu {
         items: Items,
         arguments: &[Arg<'_>],
     ) -> Result<()> {
+        if items.range.is_empty() || items.rows == 0 {
+            return Ok(());
+        }
         // Held until the launch, since arguments are state of the kernel object.
         let built = &mut *self.0.built.lock().unwrap_or_else(PoisonError::into_inner);
         let kernel = match built.kernels.entry((module.name, module.variant, name)) {

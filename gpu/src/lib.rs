@@ -30,8 +30,10 @@ pub mod image;
 mod launch;
 #[cfg(runtime_loader)]
 mod loader;
+pub mod mesh;
 mod pacer;
 mod program;
+pub mod raster;
 pub mod ray;
 
 pub use buffer::Buffer;

@@ -2,7 +2,7 @@
 
 use crate::stage::Content;
 use crate::{builtin, files};
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use ghostlight_core::{frame::Size, ray::Camera};
 use std::path::{Path, PathBuf};
 
@@ -110,6 +110,20 @@ impl Scene {
         scene.name =
             built_in.map_or_else(|| name.display().to_string(), |(known, _)| (*known).into());
         Ok(scene)
+    }
+
+    /// Sets one of its sliders. In the name, `-` may stand for a space.
+    pub fn set(&mut self, name: &str, value: f32) -> Result<()> {
+        let plain = |name: &str| name.replace('-', " ").to_lowercase();
+        let Some(index) = self.sliders.iter().position(|slider| plain(&slider.name) == plain(name))
+        else {
+            let names: Vec<_> = self.sliders.iter().map(|slider| slider.name.as_str()).collect();
+            bail!("{} has no slider called {name:?}; it has {names:?}", self.name);
+        };
+        let Slider { low, high, value: current, .. } = &mut self.sliders[index];
+        ensure!((*low..=*high).contains(&value), "{name} must be from {low} to {high}");
+        *current = value;
+        Ok(())
     }
 
     /// Whether only an OpenCL device can draw it.

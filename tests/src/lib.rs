@@ -65,6 +65,17 @@ pub fn size(width: u32, height: u32) -> Size {
     Size::new(width, height).expect("a valid size")
 }
 
+/// Slider values that make the heaviest scenes quick enough for a simulator.
+pub const LIGHT_SETTINGS: &[(&str, &str, f32)] =
+    &[("circle", "segments", 3001.0), ("rig", "creatures", 30.0)];
+
+/// Opens a scene with its [`LIGHT_SETTINGS`].
+pub fn small_scene(name: &Path) -> anyhow::Result<Scene> {
+    let mut scene = Scene::open(name)?;
+    let mut own = LIGHT_SETTINGS.iter().filter(|setting| name == Path::new(setting.0));
+    own.try_for_each(|&(_, slider, value)| scene.set(slider, value)).map(|()| scene)
+}
+
 /// A picture of a built-in scene or a file.
 pub fn render(
     scene: impl AsRef<Path>,
@@ -73,7 +84,7 @@ pub fn render(
     time: f64,
     samples: u32,
 ) -> anyhow::Result<Vec<u32>> {
-    let scene = Scene::open(scene.as_ref())?;
+    let scene = small_scene(scene.as_ref())?;
     let view = View { size, time, quality: Quality::Samples(samples), ..scene.view() };
     Ok(Renderer::new(scene.into(), device)?.render(&view)?.pixels.to_vec())
 }

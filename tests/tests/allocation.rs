@@ -2,8 +2,8 @@
 
 #![allow(unsafe_code)]
 
-use ghostlight_scenes::{Device, Quality, Renderer, Scene, View, builtin, use_threads};
-use ghostlight_tests::{opencl_devices, size};
+use ghostlight_scenes::{Device, Quality, Renderer, View, builtin, use_threads};
+use ghostlight_tests::{opencl_devices, size, small_scene};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -32,7 +32,7 @@ fn frames_allocate_nothing_once_warm() {
     rayon::broadcast(|_| rayon::yield_now());
     for device in [Device::cpu(), opencl_devices()[0]] {
         for name in builtin::names() {
-            let scene = Scene::open(name.as_ref()).unwrap();
+            let scene = small_scene(name.as_ref()).unwrap();
             let first = View { size: size(160, 90), ..scene.view() };
             let mut renderer = Renderer::new(scene.into(), device).unwrap();
             renderer.start_timing().unwrap();

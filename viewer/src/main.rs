@@ -3,6 +3,7 @@
 mod devices;
 mod filter;
 mod options;
+mod pose;
 mod render;
 mod window;
 
@@ -31,6 +32,8 @@ enum Command {
     Render(render::Args),
     /// Invert, blur and rotate a picture
     Filter(filter::Args),
+    /// Export a moment of a glTF model's animation
+    Pose(pose::Args),
     /// List the devices of this machine
     Devices(devices::Args),
 }
@@ -45,6 +48,7 @@ fn run(cli: Cli) -> Result<()> {
             .exit(),
         Some(Command::Render(args)) => render::run(&args, choice),
         Some(Command::Filter(args)) => filter::run(&args, choice),
+        Some(Command::Pose(args)) => pose::run(&args, choice),
         Some(Command::Devices(args)) => devices::run(&args, choice),
     }
 }

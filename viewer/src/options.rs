@@ -1,7 +1,7 @@
 //! Parsers for the values of options that several commands share.
 
 use ghostlight_core::frame::Size;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub fn size(text: &str) -> Result<Size, String> {
     let form = "expected WIDTHxHEIGHT, such as 1280x720";
@@ -19,8 +19,17 @@ pub fn seconds(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a number of seconds within 1e12")
 }
 
-pub fn png_path(text: &str) -> Result<PathBuf, &'static str> {
-    let path = PathBuf::from(text);
-    let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
-    is_png.then_some(path).ok_or("expected a name that ends in .png")
+pub fn ending_in(wanted: &'static str) -> impl Fn(&str) -> Result<PathBuf, String> + Clone {
+    move |text| {
+        let fits = Path::new(text)
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+        fits.then(|| text.into()).ok_or_else(|| format!("expected a name that ends in .{wanted}"))
+    }
+}
+
+pub fn setting(text: &str) -> Result<(String, f32), &'static str> {
+    let parse =
+        |(name, value): (&str, &str)| Some((name.trim().into(), value.trim().parse().ok()?));
+    text.split_once('=').and_then(parse).ok_or("expected NAME=NUMBER")
 }

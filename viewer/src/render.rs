@@ -13,7 +13,7 @@ pub struct Args {
     /// A built-in scene's name, or a file
     scene: PathBuf,
     /// The PNG to write; with --frames, OUT-0000.png, OUT-0001.png and so on
-    #[arg(short, long, value_name = "OUT.png", value_parser = options::png_path)]
+    #[arg(short, long, value_name = "OUT.png", value_parser = options::ending_in("png"))]
     output: PathBuf,
     /// The size in pixels [default: the scene's]
     #[arg(long, value_name = "WxH", value_parser = options::size)]
@@ -24,6 +24,9 @@ pub struct Args {
     /// Samples for each pixel [default: the scene's]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SAMPLES)))]
     spp: Option<u32>,
+    /// Set one of the scene's sliders
+    #[arg(long, value_name = "NAME=NUMBER", value_parser = options::setting)]
+    set: Vec<(String, f32)>,
     /// Write a numbered sequence of this many frames
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     frames: Option<u32>,
@@ -48,7 +51,8 @@ pub fn run(args: &Args, choice: &DeviceChoice) -> Result<()> {
         "cannot write {}: its folder does not exist",
         args.output.display()
     );
-    let scene = Scene::open(&args.scene)?;
+    let mut scene = Scene::open(&args.scene)?;
+    args.set.iter().try_for_each(|(name, value)| scene.set(name, *value))?;
     let (size, quality) =
         (args.size.unwrap_or(scene.size), Quality::Samples(args.spp.unwrap_or(scene.samples)));
     let first = View { size, quality, time: args.time, ..scene.view() };

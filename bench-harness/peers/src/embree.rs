@@ -44,7 +44,8 @@ impl<const N: usize> Packet<N> {
     #[inline]
     pub fn set(&mut self, lane: usize, ray: &Ray) {
         for axis in 0..3 {
-            (self.origin[axis][lane], self.direction[axis][lane]) = (ray.origin[axis], ray.direction[axis]);
+            (self.origin[axis][lane], self.direction[axis][lane]) =
+                (ray.origin[axis], ray.direction[axis]);
         }
         (self.t_min[lane], self.t_max[lane]) = (ray.t_min, ray.t_max);
         (self.mask[lane], self.geometry[lane]) = (u32::MAX, u32::MAX);
@@ -71,18 +72,30 @@ macro_rules! call {
 
 impl Embree {
     pub fn open() -> Result<Self> {
-        
-        let settings = CString::new(format!("threads={},frequency_level=simd512", rayon::current_num_threads()))?;
+        let settings = CString::new(format!(
+            "threads={},frequency_level=simd512",
+            rayon::current_num_threads()
+        ))?;
         // SAFETY: the signatures are those of Embree 4's headers.
         unsafe {
-            let library: &Library = Box::leak(Box::new(Library::new("libembree4.so.4").context("cannot open Embree")?));
+            let library: &Library =
+                Box::leak(Box::new(Library::new("libembree4.so.4").context("cannot open Embree")?));
             let device = call!(library, rtcNewDevice(settings.as_ptr() => *const c_char) -> Handle);
             ensure!(!device.is_null(), "Embree did not start");
             let queries = |name: &str| -> Result<_> {
                 let symbol = |width| format!("{name}{width}");
-                Ok((*library.get(&symbol(1))?, *library.get(&symbol(8))?, *library.get(&symbol(16))?))
+                Ok((
+                    *library.get(&symbol(1))?,
+                    *library.get(&symbol(8))?,
+                    *library.get(&symbol(16))?,
+                ))
             };
-            Ok(Self { intersect: queries("rtcIntersect")?, occluded: queries("rtcOccluded")?, library, device })
+            Ok(Self {
+                intersect: queries("rtcIntersect")?,
+                occluded: queries("rtcOccluded")?,
+                library,
+                device,
+            })
         }
     }
 
@@ -90,7 +103,10 @@ impl Embree {
     pub fn build(&self, geometry: Geometry<'_>, quality: u32) -> Result<Scene<'_>> {
         let library = &self.library;
         let buffers: &[(u32, u32, usize, &[u8])] = if geometry.spheres.is_empty() {
-            &[(1, 0x9003, 12, bytemuck::cast_slice(geometry.positions)), (0, 0x5003, 12, bytemuck::cast_slice(geometry.triangles))]
+            &[
+                (1, 0x9003, 12, bytemuck::cast_slice(geometry.positions)),
+                (0, 0x5003, 12, bytemuck::cast_slice(geometry.triangles)),
+            ]
         } else {
             &[(1, 0x9004, 16, bytemuck::cast_slice(geometry.spheres))]
         };
@@ -99,7 +115,8 @@ impl Embree {
         unsafe {
             let handle = call!(library, rtcNewScene(self.device => Handle) -> Handle);
             call!(library, rtcSetSceneBuildQuality(handle => Handle, quality => u32));
-            let shape = call!(library, rtcNewGeometry(self.device => Handle, kind => u32) -> Handle);
+            let shape =
+                call!(library, rtcNewGeometry(self.device => Handle, kind => u32) -> Handle);
             for &(role, format, stride, bytes) in buffers {
                 let buffer = call!(library, rtcSetNewGeometryBuffer(
                     shape => Handle, role => u32, 0 => u32, format => u32, stride => usize, bytes.len() / stride => usize
@@ -127,9 +144,21 @@ unsafe impl Sync for Scene<'_> {}
 impl Scene<'_> {
     /// Traces the valid lanes of a packet of 1, 8 or 16 rays.
     #[inline]
-    pub fn trace<const N: usize>(&self, any_hit: bool, coherent: bool, valid: &Valid<N>, packet: &mut Packet<N>) {
-        let arguments = Arguments { flags: u32::from(coherent) << 16, features: u32::MAX, pointers: [0; 3], min_width: 0.0 };
-        let (one, eight, sixteen) = if any_hit { self.embree.occluded } else { self.embree.intersect };
+    pub fn trace<const N: usize>(
+        &self,
+        any_hit: bool,
+        coherent: bool,
+        valid: &Valid<N>,
+        packet: &mut Packet<N>,
+    ) {
+        let arguments = Arguments {
+            flags: u32::from(coherent) << 16,
+            features: u32::MAX,
+            pointers: [0; 3],
+            min_width: 0.0,
+        };
+        let (one, eight, sixteen) =
+            if any_hit { self.embree.occluded } else { self.embree.intersect };
         let packet = std::ptr::from_mut(packet).cast();
         // SAFETY: the packet has the layout and alignment that the entry point of its width expects.
         unsafe {

@@ -9,13 +9,18 @@ use ghostlight_core::image::{Channels, Depth, Filter, Layout, Sampling};
 use ghostlight_scenes::backend::Host;
 use ghostlight_scenes::files::Picture;
 use ghostlight_scenes::filtering::Chain;
-use libblur::{BlurImage, BlurImageMut, BoxBlurParameters, CLTParameters, EdgeMode, EdgeMode2D, FastBlurChannels, GaussianBlurParams, ThreadingPolicy};
+use libblur::{
+    BlurImage, BlurImageMut, BoxBlurParameters, CLTParameters, EdgeMode, EdgeMode2D,
+    FastBlurChannels, GaussianBlurParams, ThreadingPolicy,
+};
 use serde_json::json;
 
 /// Samples in 8-bit steps.
 fn steps(layout: Layout, bytes: &[u8]) -> Vec<f32> {
     match layout.depth {
-        Depth::F32 => bytes.as_chunks().0.iter().map(|&bytes| f32::from_ne_bytes(bytes) * 255.0).collect(),
+        Depth::F32 => {
+            bytes.as_chunks().0.iter().map(|&bytes| f32::from_ne_bytes(bytes) * 255.0).collect()
+        }
         _ => bytes.iter().map(|&byte| byte.into()).collect(),
     }
 }
@@ -23,21 +28,31 @@ fn steps(layout: Layout, bytes: &[u8]) -> Vec<f32> {
 /// Compares the middle ninth, since each library has its own rule for edges.
 fn check(peer: &str, layout: Layout, ours: &[u8], theirs: &[u8]) -> Result<()> {
     let middle = |bytes| {
-        let (samples, row, height) = (steps(layout, bytes), layout.row_len(), layout.size.height() as usize);
-        samples.chunks(row).skip(height / 3).take(height / 3).flat_map(|line| line[row / 3..row / 3 * 2].to_vec()).collect::<Vec<_>>()
+        let (samples, row, height) =
+            (steps(layout, bytes), layout.row_len(), layout.size.height() as usize);
+        samples
+            .chunks(row)
+            .skip(height / 3)
+            .take(height / 3)
+            .flat_map(|line| line[row / 3..row / 3 * 2].to_vec())
+            .collect::<Vec<_>>()
     };
     check_agreement(peer, &middle(ours), &middle(theirs), 0.01, |a, b| (a - b).abs() <= 4.0)
 }
 
 /// libblur's best time, and that method's output. Its three-box Gaussian counts too, although
 /// it is less exact than ours.
-fn libblur(&Setting { filter, layout, .. }: &Setting, source: &[u8]) -> Result<Option<(f64, Vec<u8>)>> {
+fn libblur(
+    &Setting { filter, layout, .. }: &Setting,
+    source: &[u8],
+) -> Result<Option<(f64, Vec<u8>)>> {
     let channels = match layout.channels.count() {
         1 => FastBlurChannels::Plane,
         3 => FastBlurChannels::Channels3,
         _ => FastBlurChannels::Channels4,
     };
-    let (width, height, edges) = (layout.size.width(), layout.size.height(), EdgeMode2D::new(EdgeMode::Clamp));
+    let (width, height, edges) =
+        (layout.size.width(), layout.size.height(), EdgeMode2D::new(EdgeMode::Clamp));
     let threads = match rayon::current_num_threads() {
         1 => ThreadingPolicy::Single,
         count => ThreadingPolicy::Fixed(count.try_into()?),
@@ -55,14 +70,28 @@ fn libblur(&Setting { filter, layout, .. }: &Setting, source: &[u8]) -> Result<O
         }};
     }
     match (filter, layout.depth) {
-        (Filter::Box { width }, Depth::U8) => attempt!(box_blur(BoxBlurParameters::new(width), threads)),
-        (Filter::Box { width }, _) => attempt!(box_blur_f32(BoxBlurParameters::new(width), threads)),
+        (Filter::Box { width }, Depth::U8) => {
+            attempt!(box_blur(BoxBlurParameters::new(width), threads))
+        }
+        (Filter::Box { width }, _) => {
+            attempt!(box_blur_f32(BoxBlurParameters::new(width), threads))
+        }
         (Filter::Gaussian { sigma }, Depth::U8) => {
-            attempt!(gaussian_blur(GaussianBlurParams::new_from_sigma(sigma.into()), edges, threads, libblur::ConvolutionMode::FixedPoint));
+            attempt!(gaussian_blur(
+                GaussianBlurParams::new_from_sigma(sigma.into()),
+                edges,
+                threads,
+                libblur::ConvolutionMode::FixedPoint
+            ));
             attempt!(gaussian_box_blur(CLTParameters::new(sigma), threads));
         }
         (Filter::Gaussian { sigma }, _) => {
-            attempt!(gaussian_blur_f32(GaussianBlurParams::new_from_sigma(sigma.into()), edges, threads, libblur::IeeeBinaryConvolutionMode::Normal));
+            attempt!(gaussian_blur_f32(
+                GaussianBlurParams::new_from_sigma(sigma.into()),
+                edges,
+                threads,
+                libblur::IeeeBinaryConvolutionMode::Normal
+            ));
             attempt!(gaussian_box_blur_f32(CLTParameters::new(sigma), threads));
         }
         _ => {}
@@ -72,25 +101,43 @@ fn libblur(&Setting { filter, layout, .. }: &Setting, source: &[u8]) -> Result<O
 
 fn compare(table: &mut Table, setting: &Setting) -> Result<()> {
     // No peer weights by alpha, so that row of ours stands beside their unweighted work.
-    let plain = if setting.layout.channels == Channels::Rgba { Channels::Four } else { setting.layout.channels };
+    let plain = if setting.layout.channels == Channels::Rgba {
+        Channels::Four
+    } else {
+        setting.layout.channels
+    };
     let layout = Layout { channels: plain, ..setting.layout };
     let source = picture(layout);
     let mut chain = Chain::new(layout);
     chain.push(setting.filter, layout);
-    let expected = chain.apply(&Host::new(&ghostlight_core::Rayon), Picture { layout, bytes: source.clone(), icc_profile: None })?.bytes;
+    let expected = chain
+        .apply(
+            &Host::new(&ghostlight_core::Rayon),
+            Picture { layout, bytes: source.clone(), icc_profile: None },
+        )?
+        .bytes;
 
-    let (mut job, mut copy) = (table.our_job(&setting.name)?, copy_job(table.device, layout.bytes())?);
+    let (mut job, mut copy) =
+        (table.our_job(&setting.name)?, copy_job(table.device, layout.bytes())?);
     let (ours, floor) = (time(|| job.compute())?, time(|| copy.compute())?);
     let (kind, value) = match setting.filter {
         Filter::Box { width } => ("box", width as f32),
         Filter::Gaussian { sigma } => ("gaussian", sigma),
-        Filter::Rotate { angle, sampling: Sampling::Nearest, .. } => ("nearest", angle.to_degrees()),
+        Filter::Rotate { angle, sampling: Sampling::Nearest, .. } => {
+            ("nearest", angle.to_degrees())
+        }
         Filter::Rotate { angle, .. } => ("bilinear", angle.to_degrees()),
         _ => ("invert", 0.0),
     };
-    let shape = [layout.size.height() as usize, layout.size.width() as usize, layout.channels.count()];
-    let settings = json!({"kind": kind, "value": value, "shape": shape, "floats": layout.depth == Depth::F32});
-    let peers: &[_] = if table.on_cpu() { &[("OpenCV", "filters.opencv")] } else { &[("OpenCV on OpenCL", "filters.opencv_opencl"), ("CuPy", "filters.cupy")] };
+    let shape =
+        [layout.size.height() as usize, layout.size.width() as usize, layout.channels.count()];
+    let settings =
+        json!({"kind": kind, "value": value, "shape": shape, "floats": layout.depth == Depth::F32});
+    let peers: &[_] = if table.on_cpu() {
+        &[("OpenCV", "filters.opencv")]
+    } else {
+        &[("OpenCV on OpenCL", "filters.opencv_opencl"), ("CuPy", "filters.cupy")]
+    };
     let mut results = Vec::new();
     for &(peer, function) in peers {
         results.push((peer, table.python()?.call(function, settings.clone(), &[&source])?));
@@ -108,23 +155,35 @@ fn compare(table: &mut Table, setting: &Setting) -> Result<()> {
 /// Our whole process against the peers' calls alone, without Python's start.
 fn compare_commands(table: &mut Table) -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let layout = Layout { size: Size::new(3840, 2160)?, channels: Channels::Three, depth: Depth::U8 };
+    let layout =
+        Layout { size: Size::new(3840, 2160)?, channels: Channels::Three, depth: Depth::U8 };
     for extension in ["png", "jpg"] {
         let case = format!("command, 3840x2160 {extension}, gaussian 3");
         if !table.wants(&case) {
             continue;
         }
-        let [input, output] = ["in", "out"].map(|name| folder.path().join(name).with_extension(extension));
+        let [input, output] =
+            ["in", "out"].map(|name| folder.path().join(name).with_extension(extension));
         Picture { layout, bytes: picture(layout), icc_profile: None }.save(&input)?;
         let mut command = std::process::Command::new("ghostlight");
-        command.args(["filter", "--threads", &rayon::current_num_threads().to_string()]).arg(&input).args(["gaussian=3", "-o"]).arg(&output);
+        command
+            .args(["filter", "--threads", &rayon::current_num_threads().to_string()])
+            .arg(&input)
+            .args(["gaussian=3", "-o"])
+            .arg(&output);
         let ours = time(|| {
             ensure!(command.status()?.success(), "ghostlight filter failed");
             Ok(())
         })?;
         let expected = Picture::open(&output)?.bytes;
-        for (peer, function) in [("libvips", "filters.vips_command"), ("Pillow", "filters.pillow_command")] {
-            let (theirs, _) = table.python()?.call::<u8>(function, json!({"input": input, "output": output, "value": 3}), &[])?;
+        for (peer, function) in
+            [("libvips", "filters.vips_command"), ("Pillow", "filters.pillow_command")]
+        {
+            let (theirs, _) = table.python()?.call::<u8>(
+                function,
+                json!({"input": input, "output": output, "value": 3}),
+                &[],
+            )?;
             check(peer, layout, &expected, &Picture::open(&output)?.bytes)?;
             table.add(&case, peer, ours, theirs, None);
         }

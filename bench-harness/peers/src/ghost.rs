@@ -44,11 +44,15 @@ fn color(setup: &Setup, d: Vec3A) -> Vec3A {
     let wisps = wave(d.y * 3.1 + swirl * 0.3 + curl * 0.22 + setup.drift) * 0.2 + curl * 0.1;
     let fog = (0.5 - d.y * 0.8 + wisps * 0.6).max(0.0).powi(2);
     let p = d * 44.0 + 64.5;
-    let [x, y, z, magnitude] = hash(p.x as u32 | (p.y as u32) << 8 | (p.z as u32) << 16).to_le_bytes().map(f32::from);
+    let [x, y, z, magnitude] =
+        hash(p.x as u32 | (p.y as u32) << 8 | (p.z as u32) << 16).to_le_bytes().map(f32::from);
     let offset = p.fract() - (vec3a(x, y, z) * (0.5 / 255.0) + 0.25);
     let spot = (1.0 - offset.length_squared() / setup.star_radius.powi(2)).max(0.0);
-    let stars = (spot * magnitude / 255.0).powi(2) * (0.07 / setup.star_radius) * (1.0 - fog).max(0.0);
-    let background = vec3a(0.075, 0.125, 0.2) * (fog * (0.75 + fade * setup.halo * 1.6)) + vec3a(0.7, 0.82, 1.0) * stars + vec3a(0.008, 0.014, 0.034);
+    let stars =
+        (spot * magnitude / 255.0).powi(2) * (0.07 / setup.star_radius) * (1.0 - fog).max(0.0);
+    let background = vec3a(0.075, 0.125, 0.2) * (fog * (0.75 + fade * setup.halo * 1.6))
+        + vec3a(0.7, 0.82, 1.0) * stars
+        + vec3a(0.008, 0.014, 0.034);
     let opacity = 0.12 + 0.8 * fresnel;
     background * (1.0 - opacity * cover)
         + vec3a(0.55, 0.85, 1.0) * ((opacity + 0.25 * glow) * cover)
@@ -60,8 +64,13 @@ fn glam_loop(setup: &Setup, size: Size, pixels: &mut [u32]) {
         for (x, pixel) in row.iter_mut().enumerate() {
             let right = (x as f32 + 0.5 - size.width() as f32 * 0.5) * setup.pitch;
             let up = (size.height() as f32 * 0.5 - y as f32 - 0.5) * setup.pitch;
-            let noise = (x as u32).wrapping_mul(0xc13f_a9a9).wrapping_add((y as u32).wrapping_mul(0x91e1_0da5));
-            *pixel = pack(color(setup, vec3a(right, up, -1.0).normalize()) + noise as i32 as f32 * (0.99 / 255.0 / 4_294_967_296.0));
+            let noise = (x as u32)
+                .wrapping_mul(0xc13f_a9a9)
+                .wrapping_add((y as u32).wrapping_mul(0x91e1_0da5));
+            *pixel = pack(
+                color(setup, vec3a(right, up, -1.0).normalize())
+                    + noise as i32 as f32 * (0.99 / 255.0 / 4_294_967_296.0),
+            );
         }
     });
 }
@@ -69,14 +78,24 @@ fn glam_loop(setup: &Setup, size: Size, pixels: &mut [u32]) {
 /// Times the kernel alone, and reads its picture afterwards.
 fn pocl_kernel(setup: &Setup, size: Size, pixels: &mut [u32]) -> Result<f64> {
     // Asked through our own list first, which does not stall when there is no platform.
-    "portable computing".parse::<ghostlight_scenes::DeviceChoice>().map_err(anyhow::Error::msg)?.named()?;
-    let is_pocl = |platform: &ocl::Platform| platform.name().is_ok_and(|name| name.contains("Portable"));
-    let platform = ocl::Platform::list().into_iter().find(is_pocl).context("PoCL is not installed")?;
-    let queue = ocl::ProQue::builder().platform(platform).src(include_str!("ghost.cl")).dims((size.width(), size.height())).build()?;
+    "portable computing"
+        .parse::<ghostlight_scenes::DeviceChoice>()
+        .map_err(anyhow::Error::msg)?
+        .named()?;
+    let is_pocl =
+        |platform: &ocl::Platform| platform.name().is_ok_and(|name| name.contains("Portable"));
+    let platform =
+        ocl::Platform::list().into_iter().find(is_pocl).context("PoCL is not installed")?;
+    let queue = ocl::ProQue::builder()
+        .platform(platform)
+        .src(include_str!("ghost.cl"))
+        .dims((size.width(), size.height()))
+        .build()?;
     let buffer = queue.create_buffer::<u32>()?;
     let mut builder = queue.kernel_builder("ghost");
     builder.arg(&buffer).arg(ocl::prm::Float3::from(setup.to_center.to_array()));
-    let kernel = builder.arg(setup.pitch).arg(setup.halo).arg(setup.drift).arg(setup.star_radius).build()?;
+    let kernel =
+        builder.arg(setup.pitch).arg(setup.halo).arg(setup.drift).arg(setup.star_radius).build()?;
     let milliseconds = time(|| {
         // SAFETY: the kernel writes one pixel of the buffer for each work item.
         unsafe { kernel.enq()? };
@@ -97,7 +116,8 @@ pub fn run(table: &mut Table) -> Result<()> {
             table.add_read_back_rows(&case)?;
             continue;
         }
-        let (ghost, pitch) = (Ghost::at_time(TIME), 2.0 * (Ghost::CAMERA.fov_y * 0.5).tan() / height as f32);
+        let (ghost, pitch) =
+            (Ghost::at_time(TIME), 2.0 * (Ghost::CAMERA.fov_y * 0.5).tan() / height as f32);
         let setup = Setup {
             to_center: (ghost.sphere.center - Ghost::CAMERA.position).into(),
             pitch,
@@ -105,7 +125,8 @@ pub fn run(table: &mut Table) -> Result<()> {
             drift: ghost.drift,
             star_radius: (pitch * 44.0 * 1.6).clamp(0.07, 0.25),
         };
-        let (expected, mut pixels, mut job) = (our_pixels(table, size)?, vec![0; size.pixels()], table.our_job(&case)?);
+        let (expected, mut pixels, mut job) =
+            (our_pixels(table, size)?, vec![0; size.pixels()], table.our_job(&case)?);
         let ours = time(|| job.compute())?;
         let plain = time(|| {
             glam_loop(&setup, size, &mut pixels);

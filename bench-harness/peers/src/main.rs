@@ -5,7 +5,9 @@ mod embree;
 mod filter;
 mod ghost;
 mod python;
+mod raster;
 mod rays;
+mod skin;
 mod table;
 mod whitted;
 
@@ -18,7 +20,10 @@ use std::process::ExitCode;
 use table::Table;
 
 #[derive(Parser)]
-#[command(name = "ci/peers", about = "Times Ghostlight beside its peers, on one thread unless --threads says otherwise")]
+#[command(
+    name = "ci/peers",
+    about = "Times Ghostlight beside its peers, on one thread unless --threads says otherwise"
+)]
 struct Cli {
     /// The workloads to run [default: all]
     #[arg(value_parser = NAMES)]
@@ -35,7 +40,13 @@ struct Cli {
 
 fn run(cli: Cli) -> Result<()> {
     let threads = cli.options.threads.unwrap_or(1);
-    for name in ["POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT", "LP_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"] {
+    for name in [
+        "POCL_MAX_PTHREAD_COUNT",
+        "POCL_CPU_MAX_CU_COUNT",
+        "LP_NUM_THREADS",
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+    ] {
         // SAFETY: no other thread has started yet.
         unsafe { std::env::set_var(name, threads.to_string()) };
     }
@@ -44,12 +55,17 @@ fn run(cli: Cli) -> Result<()> {
     let mut table = Table::new(cli.case);
     for device in cli.options.device.named()?.map_or_else(both, |device| vec![device]) {
         println!("{device}");
-        for workload in NAMES.into_iter().filter(|name| cli.workloads.is_empty() || cli.workloads.iter().any(|w| w == name)) {
+        for workload in NAMES
+            .into_iter()
+            .filter(|name| cli.workloads.is_empty() || cli.workloads.iter().any(|w| w == name))
+        {
             (table.workload, table.device) = (workload, device);
             match workload {
                 "ghost" => ghost::run(&mut table)?,
                 "whitted" => whitted::run(&mut table)?,
-"filter" => filter::run(&mut table)?,
+                "circle" => raster::run(&mut table)?,
+                "skin" => skin::run(&mut table)?,
+                "filter" => filter::run(&mut table)?,
                 _ => rays::run(&mut table)?,
             }
         }

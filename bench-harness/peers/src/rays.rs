@@ -8,7 +8,10 @@ use ghostlight_bench::workloads::rays::{CONTENTS, Content, RayKind, SIDE, trace_
 use ghostlight_core::ray::{Bvh, Geometry, Hit, Ray};
 use ghostlight_core::{Cpu, Rayon};
 use ghostlight_scenes::{backend::AnyBackend, with_backend};
-use obvhs::{BvhBuildParams, cwbvh::builder::build_cwbvh_from_tris, ray::RayHit, rt_triangle::RtTriangle, triangle::Triangle};
+use obvhs::{
+    BvhBuildParams, cwbvh::builder::build_cwbvh_from_tris, ray::RayHit, rt_triangle::RtTriangle,
+    triangle::Triangle,
+};
 use rayon::prelude::*;
 use serde_json::json;
 
@@ -17,31 +20,50 @@ const RAYS_PER_TASK: usize = 4096;
 /// Each ray's `t`, infinite for a miss. For shadow rays only whether it is finite counts.
 fn check(peer: &str, kind: RayKind, ours: &[Hit], theirs: &[f32]) -> Result<()> {
     check_agreement(peer, ours, theirs, 1e-3, |ours, t| {
-        ours.is_hit() == t.is_finite() && (kind == RayKind::Shadow || !ours.is_hit() || (ours.t - t).abs() < 1e-3)
+        ours.is_hit() == t.is_finite()
+            && (kind == RayKind::Shadow || !ours.is_hit() || (ours.t - t).abs() < 1e-3)
     })
 }
 
-fn embree_packets<const N: usize>(scene: &embree::Scene<'_>, any_hit: bool, coherent: bool, rays: &[Ray], out: &mut [f32]) {
-    rays.par_chunks(RAYS_PER_TASK).zip(out.par_chunks_mut(RAYS_PER_TASK)).for_each(|(rays, out)| {
-        let mut packet = Packet::<N>::zeroed();
-        for (rays, out) in rays.as_chunks::<N>().0.iter().zip(out.as_chunks_mut::<N>().0) {
-            rays.iter().enumerate().for_each(|(lane, ray)| packet.set(lane, ray));
-            scene.trace(any_hit, coherent, &Valid([-1; N]), &mut packet);
-            *out = std::array::from_fn(|lane| match any_hit {
-                true if packet.t_max[lane] < 0.0 => 0.0,
-                false if packet.geometry[lane] != u32::MAX => packet.t_max[lane],
-                _ => f32::INFINITY,
-            });
-        }
-    });
+fn embree_packets<const N: usize>(
+    scene: &embree::Scene<'_>,
+    any_hit: bool,
+    coherent: bool,
+    rays: &[Ray],
+    out: &mut [f32],
+) {
+    rays.par_chunks(RAYS_PER_TASK).zip(out.par_chunks_mut(RAYS_PER_TASK)).for_each(
+        |(rays, out)| {
+            let mut packet = Packet::<N>::zeroed();
+            for (rays, out) in rays.as_chunks::<N>().0.iter().zip(out.as_chunks_mut::<N>().0) {
+                rays.iter().enumerate().for_each(|(lane, ray)| packet.set(lane, ray));
+                scene.trace(any_hit, coherent, &Valid([-1; N]), &mut packet);
+                *out = std::array::from_fn(|lane| match any_hit {
+                    true if packet.t_max[lane] < 0.0 => 0.0,
+                    false if packet.geometry[lane] != u32::MAX => packet.t_max[lane],
+                    _ => f32::INFINITY,
+                });
+            }
+        },
+    );
 }
 
 /// Embree's best time over its packet widths and coherence hints, and its time for single rays.
-fn time_embree(scene: &embree::Scene<'_>, kind: RayKind, rays: &[Ray], ours: &[Hit]) -> Result<(f64, f64)> {
+fn time_embree(
+    scene: &embree::Scene<'_>,
+    kind: RayKind,
+    rays: &[Ray],
+    ours: &[Hit],
+) -> Result<(f64, f64)> {
     let mut out = vec![0.0; rays.len()];
     let mut times = Vec::new();
-    let modes = [(embree_packets::<1> as fn(&embree::Scene<'_>, _, _, &_, &mut _), false), (embree_packets::<8>, false), (embree_packets::<16>, false)];
-    let hinted = modes[1..].iter().map(|&(trace, _)| (trace, true)).filter(|_| kind != RayKind::Scattered);
+    let modes = [
+        (embree_packets::<1> as fn(&embree::Scene<'_>, _, _, &_, &mut _), false),
+        (embree_packets::<8>, false),
+        (embree_packets::<16>, false),
+    ];
+    let hinted =
+        modes[1..].iter().map(|&(trace, _)| (trace, true)).filter(|_| kind != RayKind::Scattered);
     for (trace, coherent) in modes.into_iter().chain(hinted) {
         times.push(time(|| {
             trace(scene, kind == RayKind::Shadow, coherent, rays, &mut out[..]);
@@ -54,18 +76,25 @@ fn time_embree(scene: &embree::Scene<'_>, kind: RayKind, rays: &[Ray], ours: &[H
 
 fn time_obvhs(geometry: Geometry<'_>, kind: RayKind, rays: &[Ray], ours: &[Hit]) -> Result<f64> {
     let triangle = |index| geometry.corners(index).map(Into::into);
-    let triangles: Vec<_> = (0..geometry.triangles.len()).map(triangle).map(|[v0, v1, v2]| Triangle { v0, v1, v2 }).collect();
-    let tree = build_cwbvh_from_tris(&triangles, BvhBuildParams::medium_build(), &mut Default::default());
+    let triangles: Vec<_> = (0..geometry.triangles.len())
+        .map(triangle)
+        .map(|[v0, v1, v2]| Triangle { v0, v1, v2 })
+        .collect();
+    let tree =
+        build_cwbvh_from_tris(&triangles, BvhBuildParams::medium_build(), &mut Default::default());
     let ordered = tree.primitive_indices.iter().map(|&index| triangle(index as usize));
     let ordered: Vec<_> = ordered.map(|[a, b, c]| RtTriangle::new(a, b, c)).collect();
     let mut out = vec![0.0; rays.len()];
     let milliseconds = time(|| {
         rays.par_iter().zip(&mut out).with_min_len(RAYS_PER_TASK).for_each(|(ray, out)| {
-            let ray = obvhs::ray::Ray::new(ray.origin.into(), ray.direction.into(), ray.t_min, ray.t_max);
+            let ray =
+                obvhs::ray::Ray::new(ray.origin.into(), ray.direction.into(), ray.t_min, ray.t_max);
             let (test, mut hit) = (|ray: &_, id: usize| ordered[id].intersect(ray), RayHit::none());
             *out = match kind {
                 RayKind::Shadow if !tree.ray_traverse_miss(ray, test) => 0.0,
-                RayKind::Camera | RayKind::Scattered if tree.ray_traverse(ray, &mut hit, test) => hit.t,
+                RayKind::Camera | RayKind::Scattered if tree.ray_traverse(ray, &mut hit, test) => {
+                    hit.t
+                }
                 _ => f32::INFINITY,
             };
         });
@@ -92,14 +121,26 @@ fn compare(table: &mut Table, embree: Option<&Embree>, content: Content) -> Resu
         let mut job = with_backend!(AnyBackend::open(table.device)?, backend => trace_job(backend, geometry, kind, &rays))?;
         let ours = time(|| job.compute())?;
         let Some(scene) = &scene else {
-            let inputs = [cast_slice(geometry.spheres), cast_slice(geometry.positions), cast_slice(geometry.triangles), cast_slice(&rays)];
-            let (theirs, out) = table.python()?.call("optix.trace", json!({"any_hit": kind == RayKind::Shadow}), &inputs)?;
+            let inputs = [
+                cast_slice(geometry.spheres),
+                cast_slice(geometry.positions),
+                cast_slice(geometry.triangles),
+                cast_slice(&rays),
+            ];
+            let (theirs, out) = table.python()?.call(
+                "optix.trace",
+                json!({"any_hit": kind == RayKind::Shadow}),
+                &inputs,
+            )?;
             // Its ellipsoids cannot be hit from inside, so rays that end so are not compared.
             let leaves = |ray: &Ray, hit: &Hit| {
                 let sphere = geometry.spheres.get(hit.primitive as usize);
-                sphere.is_some_and(|sphere| (ray.at(hit.t) - sphere.center).dot(ray.direction) > 0.0)
+                sphere
+                    .is_some_and(|sphere| (ray.at(hit.t) - sphere.center).dot(ray.direction) > 0.0)
             };
-            let out: Vec<f32> = (0..rays.len()).map(|i| if leaves(&rays[i], &hits[i]) { hits[i].t } else { out[i] }).collect();
+            let out: Vec<f32> = (0..rays.len())
+                .map(|i| if leaves(&rays[i], &hits[i]) { hits[i].t } else { out[i] })
+                .collect();
             check("Mitsuba", kind, &hits, &out)?;
             table.add(&case, "Mitsuba on OptiX", ours, theirs, None);
             continue;
@@ -111,7 +152,10 @@ fn compare(table: &mut Table, embree: Option<&Embree>, content: Content) -> Resu
         }
         if kind == RayKind::Scattered {
             let alone = time(|| {
-                rays.par_iter().zip(&mut hits).with_min_len(RAYS_PER_TASK).for_each(|(ray, hit)| *hit = reference.closest(ray).unwrap_or(Hit::MISS));
+                rays.par_iter()
+                    .zip(&mut hits)
+                    .with_min_len(RAYS_PER_TASK)
+                    .for_each(|(ray, hit)| *hit = reference.closest(ray).unwrap_or(Hit::MISS));
                 Ok(())
             })?;
             table.add(&format!("{content}, one ray a call"), "Embree 4", alone, single, None);
@@ -120,7 +164,10 @@ fn compare(table: &mut Table, embree: Option<&Embree>, content: Content) -> Resu
     let case = format!("{content}, build");
     if let Some(embree) = embree.filter(|_| content.count() >= 100_000 && table.wants(&case)) {
         let mut job = table.our_job(&case)?;
-        let (ours, theirs) = (time(|| job.compute())?, time(|| embree.build(geometry, embree::MEDIUM_QUALITY).map(drop))?);
+        let (ours, theirs) = (
+            time(|| job.compute())?,
+            time(|| embree.build(geometry, embree::MEDIUM_QUALITY).map(drop))?,
+        );
         table.add(&case, "Embree 4, medium quality", ours, theirs, None);
     }
     Ok(())

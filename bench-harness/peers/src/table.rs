@@ -36,16 +36,33 @@ pub fn time(work: impl FnMut() -> Result<()>) -> Result<f64> {
 }
 
 /// Fails unless all but `allowed`, a share, of the peer's results agree with ours.
-pub fn check_agreement<A, B>(peer: &str, ours: &[A], theirs: &[B], allowed: f64, agree: impl Fn(&A, &B) -> bool) -> Result<()> {
-    ensure!(ours.len() == theirs.len(), "{peer} gave {} results for our {}", theirs.len(), ours.len());
+pub fn check_agreement<A, B>(
+    peer: &str,
+    ours: &[A],
+    theirs: &[B],
+    allowed: f64,
+    agree: impl Fn(&A, &B) -> bool,
+) -> Result<()> {
+    ensure!(
+        ours.len() == theirs.len(),
+        "{peer} gave {} results for our {}",
+        theirs.len(),
+        ours.len()
+    );
     let differing = ours.iter().zip(theirs).filter(|(ours, theirs)| !agree(ours, theirs)).count();
-    ensure!(differing as f64 <= allowed * ours.len() as f64, "{peer} differs in {differing} of {} results", ours.len());
+    ensure!(
+        differing as f64 <= allowed * ours.len() as f64,
+        "{peer} differs in {differing} of {} results",
+        ours.len()
+    );
     Ok(())
 }
 
 /// Whether two pixels are within `steps` in every channel.
 pub fn pixels_within(steps: u8) -> impl Fn(&u32, &u32) -> bool {
-    move |a, b| a.to_le_bytes().into_iter().zip(b.to_le_bytes()).all(|(a, b)| a.abs_diff(b) <= steps)
+    move |a, b| {
+        a.to_le_bytes().into_iter().zip(b.to_le_bytes()).all(|(a, b)| a.abs_diff(b) <= steps)
+    }
 }
 
 impl Table {
@@ -75,11 +92,31 @@ impl Table {
         })
     }
 
-    pub fn add(&mut self, case: &str, peer: &str, ours_ms: f64, peer_ms: f64, floor_ms: Option<f64>) {
-        let floor = floor_ms.map_or_else(String::new, |floor| format!("  {:.2}x the floor", ours_ms / floor));
-        println!("{:<10} {case:<40} {ours_ms:>9.3} ms  {peer:<28} {peer_ms:>9.3} ms {:>7.2}x{floor}", self.workload, peer_ms / ours_ms);
+    pub fn add(
+        &mut self,
+        case: &str,
+        peer: &str,
+        ours_ms: f64,
+        peer_ms: f64,
+        floor_ms: Option<f64>,
+    ) {
+        let floor = floor_ms
+            .map_or_else(String::new, |floor| format!("  {:.2}x the floor", ours_ms / floor));
+        println!(
+            "{:<10} {case:<40} {ours_ms:>9.3} ms  {peer:<28} {peer_ms:>9.3} ms {:>7.2}x{floor}",
+            self.workload,
+            peer_ms / ours_ms
+        );
         let (workload, device) = (self.workload, self.device.to_string());
-        self.rows.push(Row { workload, case: case.into(), device, peer: peer.into(), ours_ms, peer_ms, floor_ms });
+        self.rows.push(Row {
+            workload,
+            case: case.into(),
+            device,
+            peer: peer.into(),
+            ours_ms,
+            peer_ms,
+            floor_ms,
+        });
     }
 
     /// The rows of a frame on an OpenCL device, whose peer is the bare pinned read of its bytes.

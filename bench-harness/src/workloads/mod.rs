@@ -3,18 +3,22 @@
 pub mod ceilings;
 pub mod filter;
 pub mod frames;
+pub mod raster;
 pub mod rays;
+pub mod skin;
 
 use crate::case::Case;
 use anyhow::Result;
 
 /// The workloads, in the order of a run.
-pub const NAMES: [&str; 4] = ["ghost", "whitted", "rays", "filter"];
+pub const NAMES: [&str; 6] = ["ghost", "whitted", "rays", "filter", "circle", "skin"];
 
 /// Every case. Inputs are made only when a case is prepared.
 pub fn all() -> Result<Vec<Case>> {
     let mut cases = frames::cases()?;
     cases.extend(rays::cases());
     cases.extend(filter::cases()?);
+    cases.extend(raster::cases()?);
+    cases.extend(skin::cases());
     Ok(cases)
 }

@@ -40,6 +40,10 @@ fn bell(distance: usize, sigma: f64) -> f64 {
 }
 
 impl GaussianPlan {
+    /// Taps are summed in groups of this many, which bounds the error of a long sum. In fixed
+    /// point, if there are several groups, each one's weights sum to one, and the groups' own
+    /// weights follow those of the taps.
+    pub const GROUP: usize = 32;
     /// No plan has more.
     pub(super) const MOST_UP_TAPS: usize = 17;
 
@@ -50,12 +54,12 @@ impl GaussianPlan {
         let sigma = f64::from(sigma).min(1e7);
         // Under alpha, a faint tail can decide a pixel's whole colour.
         let plain_bytes = layout.depth == Depth::U8 && !layout.channels.has_alpha();
-        let reach = if plain_bytes { 3.5 } else { 4.4 };
+        let reach = if layout.channels.has_alpha() { 4.4 } else { 3.5 };
         let radius_of = |sigma: f64| (reach * sigma + if plain_bytes { 0.5 } else { 1.0 }) as usize;
         if sigma < 0.1 || radius_of(sigma) == 0 {
             return Ok(None);
         }
-        let step = ((sigma * if layout.depth == Depth::U8 { 0.7 } else { 0.6 }) as usize).max(1);
+        let step = ((sigma * 0.7) as usize).max(1);
         let stage_sigma = if step > 1 { sigma * core::f64::consts::FRAC_1_SQRT_2 } else { sigma };
         let (width, height) = (layout.size.width() as usize, layout.size.height() as usize);
         let radius = radius_of(stage_sigma);
@@ -66,9 +70,10 @@ impl GaussianPlan {
             .take(radius + 1)
             .for_each(|(distance, weight)| *weight = bell(distance, stage_sigma));
         let across_radius = radius_of(sigma).min(width - 1);
-        // Each tap rounds, and edges scale the error up, so 16 bits serve only short kernels that
-        // fit inside the image.
-        let fixed_point = plain_bytes && sigma <= 10.5 && radius_of(sigma) < width.min(height);
+        // Each tap rounds, and edges scale the error up, so 16 bits serve only kernels that fit
+        // inside the image and in two rounds of groups.
+        let fixed_point =
+            plain_bytes && radius_of(sigma) < width.min(height).min(Self::GROUP * Self::GROUP / 2);
         Ok(Some(Self {
             layout,
             sigma,
@@ -128,9 +133,14 @@ impl GaussianPlan {
         self.table.get(distance).copied().unwrap_or_else(|| bell(distance, self.stage_sigma))
     }
 
-    /// Scales weights, already in `weights`, to sum to one. In fixed point, rounding the running
-    /// total keeps that sum exact.
-    fn normalize(&self, weights: &mut [f32]) -> f32 {
+    /// The room that the weights of a sum need.
+    pub fn weights_len(taps: usize) -> usize {
+        taps + taps.div_ceil(Self::GROUP)
+    }
+
+    /// Scales weights to sum to one, and returns their old total. In fixed point, rounding the
+    /// running total keeps that sum exact.
+    fn scale_to_one(&self, weights: &mut [f32]) -> f32 {
         let total: f64 = weights.iter().copied().map(f64::from).sum();
         let (scale, mut running, mut given) = (1.0 / total, 0.0, 0);
         for weight in weights {
@@ -145,6 +155,18 @@ impl GaussianPlan {
         total as f32
     }
 
+    fn normalize(&self, taps: usize, weights: &mut [f32]) -> f32 {
+        let (weights, groups) = weights[..Self::weights_len(taps)].split_at_mut(taps);
+        if !self.fixed_point || taps <= Self::GROUP {
+            return self.scale_to_one(weights);
+        }
+        weights
+            .chunks_mut(Self::GROUP)
+            .zip(&mut *groups)
+            .for_each(|(weights, group)| *group = self.scale_to_one(weights));
+        self.scale_to_one(groups)
+    }
+
     /// The image's rows that make a coarse row, and the distance of the first from it.
     pub fn down_taps(&self, coarse: usize) -> (Taps, isize) {
         let (center, radius) =
@@ -155,11 +177,11 @@ impl GaussianPlan {
 
     /// Fills the weights of [`down_taps`](Self::down_taps). Returns their total before it was
     /// scaled to one, which is how much of the image the coarse row stands for.
-    pub fn down_weights(&self, offset: isize, weights: &mut [f32]) -> f32 {
+    pub fn down_weights(&self, offset: isize, taps: usize, weights: &mut [f32]) -> f32 {
         (offset..)
-            .zip(&mut *weights)
+            .zip(&mut weights[..taps])
             .for_each(|(offset, weight)| *weight = self.weight(offset.unsigned_abs()) as f32);
-        self.normalize(weights)
+        self.normalize(taps, weights)
     }
 
     /// The coarse rows that make row `y`.
@@ -175,10 +197,11 @@ impl GaussianPlan {
     /// Fills the weights of [`up_taps`](Self::up_taps), given each coarse row's total.
     pub fn up_weights(&self, y: usize, total_of: impl Fn(usize) -> f32, weights: &mut [f32]) {
         let place = y + self.lead() * self.step;
-        for (coarse, weight) in (self.up_taps(y).first..).zip(&mut *weights) {
+        let Taps { first, count } = self.up_taps(y);
+        for (coarse, weight) in (first..).zip(&mut weights[..count]) {
             *weight = self.weight(place.abs_diff(coarse * self.step)) as f32 * total_of(coarse);
         }
-        self.normalize(weights);
+        self.scale_to_one(&mut weights[..count]);
     }
 
     /// The columns whose sum across lies wholly inside the image.
@@ -195,13 +218,14 @@ impl GaussianPlan {
             weights[radius + distance] = bell(distance, self.sigma) as f32;
             weights[radius - distance] = weights[radius + distance];
         }
-        self.normalize(weights);
-        let total: f64 = weights.iter().copied().map(f64::from).sum();
-        let mut inside: f64 = weights[radius..].iter().copied().map(f64::from).sum();
+        let taps = &weights[..=2 * radius];
+        let total: f64 = taps.iter().copied().map(f64::from).sum();
+        let mut inside: f64 = taps[radius..].iter().copied().map(f64::from).sum();
         for (x, factor) in factors.iter_mut().enumerate() {
             *factor = if self.inner_columns().contains(&x) { 1.0 } else { (total / inside) as f32 };
-            inside += radius.checked_sub(x + 1).map_or(0.0, |tap| weights[tap].into());
-            inside -= weights.get(radius + width - 1 - x).map_or(0.0, |&weight| weight.into());
+            inside += radius.checked_sub(x + 1).map_or(0.0, |tap| taps[tap].into());
+            inside -= taps.get(radius + width - 1 - x).map_or(0.0, |&weight| weight.into());
         }
+        self.normalize(2 * radius + 1, weights);
     }
 }

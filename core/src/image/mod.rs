@@ -20,6 +20,7 @@ mod box_integer;
 mod gaussian;
 mod gaussian_plan;
 mod point;
+mod row_sums;
 mod sample;
 mod view;
 mod warp;

@@ -165,12 +165,55 @@ pub(super) fn unweigh<S: Simd>(color: Floats<S>, alpha: Floats<S>) -> Floats<S> 
     (color / alpha).only(!alpha.eq(0.0), 0.0)
 }
 
-/// The high halves of the products. Written lane by lane, which compiles to one instruction.
+/// The high halves of the products. The compiler finds x86's one instruction for this only at
+/// times, so it is named; that made the Gaussian three times faster.
 #[inline(always)]
 pub(super) fn multiply_high<S: Simd>(a: S::u16s, b: S::u16s) -> S::u16s {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use core::arch::x86_64::{_mm_mulhi_epu16, _mm256_mulhi_epu16, _mm512_mulhi_epu16};
+        macro_rules! on {
+            ($Level:ident, $token:expr, $Vector:ident, $instruction:ident) => {
+                if let Some(token) = $token {
+                    use fearless_simd::{x86::$Level, $Vector};
+                    fearless_simd::kernel!(
+                        #[inline(always)]
+                        fn multiply(
+                            token: $Level,
+                            a: $Vector<$Level>,
+                            b: $Vector<$Level>,
+                        ) -> $Vector<$Level> {
+                            $instruction(a.into(), b.into()).simd_into(token)
+                        }
+                    );
+                    let (x, y) = (
+                        $Vector::from_slice(token, a.as_slice()),
+                        $Vector::from_slice(token, b.as_slice()),
+                    );
+                    return S::u16s::from_slice(a.token(), multiply(token, x, y).as_slice());
+                }
+            };
+        }
+        on!(Avx512, a.token().level().as_avx512(), u16x32, _mm512_mulhi_epu16);
+        on!(Avx2, a.token().level().as_avx2(), u16x16, _mm256_mulhi_epu16);
+        on!(Sse2, a.token().level().as_sse2(), u16x8, _mm_mulhi_epu16);
+    }
     S::u16s::from_fn(
         a.token(),
         #[inline(always)]
         |lane| ((u32::from(a[lane]) * u32::from(b[lane])) >> 16) as u16,
     )
+}
+
+/// Starts loading the cache line at an offset from `bytes`, which may lie anywhere.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+#[allow(unsafe_code)]
+pub(super) fn prefetch(bytes: &[u8], offset: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has the instruction, and it neither reads nor faults.
+    unsafe {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(bytes.as_ptr().wrapping_add(offset).cast());
+    }
 }

@@ -5,15 +5,17 @@
 
 use super::bands::{Band, Bands};
 use super::sample::{
-    from_sample_bits, multiply_high, to_sample_bits, unweigh, with_count, with_sample,
+    from_sample_bits, multiply_high, prefetch, to_sample_bits, unweigh, with_count, with_sample,
 };
 use super::{Depth, Image, Sample, Warp};
 use crate::math::lanes::{Floats, Simd, Uints, lanes};
 use fearless_simd::{Level, dispatch, prelude::*};
 
-/// Tiles keep a turned image's reads within the cache.
+/// The target is drawn in strips this wide, which keeps a turned image's reads within the cache.
 const RUN: usize = 128;
-const TILE_HEIGHT: usize = 32;
+/// A turned image is read across its rows, which no CPU foresees, so each read prefetches what
+/// this many rows further down will need.
+const ROWS_AHEAD: f32 = 6.0;
 
 /// Where a run reads.
 #[repr(C, align(64))]
@@ -109,9 +111,15 @@ fn warp_band<T: Sample, const C: usize, const BYTES: usize, const N: usize>(
         Places { x: [0; RUN], y: [0; RUN], right: [0.0; RUN], down: [0.0; RUN], keep: [0; RUN] };
     let (mut taps, mut blended) = ([[[0; RUN]; N]; 4], [[0; RUN]; N]);
     let width = band.row::<u8>(band.rows.start).len() / BYTES;
-    for top in band.rows.clone().step_by(TILE_HEIGHT) {
+    let ahead = warp.step_y * ROWS_AHEAD;
+    let ahead = (ahead.y as isize)
+        .wrapping_mul(source.stride as isize)
+        .wrapping_add(ahead.x as isize * BYTES as isize) as usize;
+    // An upright image is read in order, and is best written in order too.
+    let strip_rows = if warp.step_x.y == 0.0 { 1 } else { 128 };
+    for top in band.rows.clone().step_by(strip_rows) {
         for left in (0..width).step_by(RUN) {
-            for y in top..band.rows.end.min(top + TILE_HEIGHT) {
+            for y in top..band.rows.end.min(top + strip_rows) {
                 let target =
                     &mut band.row::<u8>(y).as_chunks_mut::<BYTES>().0[left..width.min(left + RUN)];
                 let coverage = places_of(level, source, warp, left, y, target.len(), &mut places);
@@ -120,9 +128,9 @@ fn warp_band<T: Sample, const C: usize, const BYTES: usize, const N: usize>(
                     continue;
                 }
                 if warp.bilinear == 0 {
-                    fetch_nearest(source, &places, target);
+                    fetch_nearest(&source, &places, ahead, target);
                 } else {
-                    fetch_four::<BYTES, N>(source, &places, target.len(), &mut taps);
+                    fetch_four::<BYTES, N>(&source, &places, ahead, target.len(), &mut taps);
                     dispatch!(level, simd => blend::<_, T, C, N>(simd, source, &places, target.len(), &taps, &mut blended));
                     for (index, pixel) in target.iter_mut().enumerate() {
                         for (bytes, words) in pixel.chunks_mut(4).zip(&blended) {
@@ -157,41 +165,49 @@ fn places_of(
 
 #[inline(never)]
 fn fetch_nearest<const BYTES: usize>(
-    source: Image<'_>,
+    source: &Image<'_>,
     places: &Places,
+    ahead: usize,
     target: &mut [[u8; BYTES]],
 ) {
-    let Some(last) = source.bytes.len().checked_sub(BYTES) else { return };
+    let Image { bytes, stride, .. } = *source;
     for ((pixel, &x), &y) in target.iter_mut().zip(&places.x).zip(&places.y) {
-        let at = y as usize * source.stride + x as usize * BYTES;
-        assert!(at <= last);
-        pixel.copy_from_slice(&source.bytes[at..at + BYTES]);
+        let at = y as usize * stride + x as usize * BYTES;
+        prefetch(bytes, at.wrapping_add(ahead));
+        pixel.copy_from_slice(&bytes[at..][..BYTES]);
+    }
+}
+
+#[inline(always)]
+fn put_words<const N: usize>(pixel: &[u8], index: usize, words: &mut Words<N>) {
+    for (words, bytes) in words.iter_mut().zip(pixel.chunks(4)) {
+        let mut word = [0; 4];
+        word[..bytes.len()].copy_from_slice(bytes);
+        words[index] = u32::from_le_bytes(word);
     }
 }
 
 #[inline(never)]
 fn fetch_four<const BYTES: usize, const N: usize>(
-    source: Image<'_>,
+    source: &Image<'_>,
     places: &Places,
+    ahead: usize,
     count: usize,
-    taps: &mut [Words<N>; 4],
+    [a, b, c, d]: &mut [Words<N>; 4],
 ) {
-    let (next_x, next_y) = (
-        if source.width() > 1 { BYTES } else { 0 },
-        if source.height() > 1 { source.stride } else { 0 },
-    );
-    let reach = source.bytes.len() - next_x - next_y;
-    // Four views of one length need one bounds check between them.
-    let views = [0, next_x, next_y, next_x + next_y].map(|start| &source.bytes[start..][..reach]);
+    let (stride, narrow) = (source.stride, source.width() == 1);
+    // Two views of one length need one bounds check between them.
+    let lower = &source.bytes[if source.height() > 1 { stride } else { 0 }..];
+    let upper = &source.bytes[..lower.len()];
     for index in 0..count.min(RUN) {
-        let at = places.y[index] as usize * source.stride + places.x[index] as usize * BYTES;
-        for (words, view) in taps.iter_mut().zip(views) {
-            for (words, bytes) in words.iter_mut().zip(view[at..at + BYTES].chunks(4)) {
-                let mut word = [0; 4];
-                word[..bytes.len()].copy_from_slice(bytes);
-                words[index] = u32::from_le_bytes(word);
-            }
-        }
+        let at = places.y[index] as usize * stride + places.x[index] as usize * BYTES;
+        let next = if narrow { 0 } else { BYTES };
+        prefetch(lower, at.wrapping_add(ahead));
+        let (upper, lower) = (&upper[at..][..next + BYTES], &lower[at..][..next + BYTES]);
+        put_words(&upper[..BYTES], index, a);
+        put_words(&upper[next..], index, b);
+        put_words(&lower[..BYTES], index, c);
+        put_words(&lower[next..], index, d);
     }
 }
 

@@ -26,3 +26,17 @@ fn to_byte<S: Simd>(value: Floats<S>) -> Uints<S> {
 pub(crate) fn pack_pixel<S: Simd>(color: Vecs<S>) -> Uints<S> {
     (to_byte(color.x) << 16) | (to_byte(color.y) << 8) | to_byte(color.z) | 0xff00_0000
 }
+
+#[inline(always)]
+fn develop_channel<S: Simd>(light: Floats<S>) -> Floats<S> {
+    let over = (light - 0.6).max(0.0);
+    let root = (light.max(0.0).min(0.6) + over / (1.0 + over * 2.5)).sqrt();
+    (((root * 0.11093661 - 0.011844838) * root - 0.39010736) * root + 1.323937) * root - 0.030323854
+}
+
+/// Eases light above 0.6 toward 1, and encodes it with a short polynomial that is within two
+/// 8-bit steps of sRGB.
+#[inline(always)]
+pub(crate) fn develop<S: Simd>(light: Vecs<S>) -> Vecs<S> {
+    Vecs::new(develop_channel(light.x), develop_channel(light.y), develop_channel(light.z))
+}

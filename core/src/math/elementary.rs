@@ -4,7 +4,7 @@ use super::lanes::{Floats, Simd, Uints};
 use core::f32::consts::{FRAC_2_PI, FRAC_PI_2, LOG2_E, PI};
 
 /// Adding 1.5 * 2^23 rounds to an integer and leaves it in the low bits of the sum.
-const ROUNDER: f32 = 12_582_912.0;
+pub(crate) const ROUNDER: f32 = 12_582_912.0;
 
 #[inline(always)]
 pub(crate) fn sin_cos<S: Simd>(x: Floats<S>) -> (Floats<S>, Floats<S>) {
@@ -80,4 +80,12 @@ pub(crate) fn atan2<S: Simd>(y: Floats<S>, x: Floats<S>) -> Floats<S> {
     let angle = (FRAC_PI_2 - angle).only(y.abs().gt(x.abs()), angle);
     let angle = (PI - angle).only(x.lt(0.0), angle);
     (-angle).only(y.lt(0.0), angle)
+}
+
+/// A smooth wave of period 2 between -1 and 1, much cheaper than a sine.
+#[inline(always)]
+pub(crate) fn wave<S: Simd>(x: Floats<S>) -> Floats<S> {
+    // Adding 1.5 * 2^24 rounds to an even number.
+    let centred = x - (x + 25_165_824.0 - 25_165_824.0);
+    centred * 4.0 * (1.0 - centred.abs())
 }

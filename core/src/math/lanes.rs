@@ -275,6 +275,32 @@ impl<S: Simd> Uints<S> {
     pub fn saturating_add(self, other: Self) -> Self {
         Self(self.0.saturating_add(other.0))
     }
+    /// Loads as many bytes as there are, up to one for each lane; other lanes are 0.
+    #[inline(always)]
+    pub fn load_bytes(simd: S, bytes: &[u8]) -> Self {
+        match bytes.get(..lanes::<S>()) {
+            Some(bytes) => Self(S::u32s::from_fn(
+                simd,
+                #[inline(always)]
+                |lane| bytes[lane].into(),
+            )),
+            None => {
+                Self(S::u32s::from_fn(simd, |lane| bytes.get(lane).map_or(0, |&byte| byte.into())))
+            }
+        }
+    }
+    /// Stores the low byte of as many lanes as there is room for.
+    #[inline(always)]
+    pub fn store_bytes(self, bytes: &mut [u8]) {
+        let mut all = [0; MAX_LANES];
+        for (byte, &lane) in all.iter_mut().zip(self.0.as_slice()) {
+            *byte = lane as u8;
+        }
+        match bytes.get_mut(..lanes::<S>()) {
+            Some(bytes) => bytes.copy_from_slice(&all[..lanes::<S>()]),
+            None => bytes.copy_from_slice(&all[..bytes.len()]),
+        }
+    }
     /// Stores as many lanes as `values` has room for.
     #[inline(always)]
     pub fn store_partial(self, values: &mut [u32]) {
@@ -338,5 +364,31 @@ impl<S: Simd> Not for Mask<S> {
     #[inline(always)]
     fn not(self) -> Self {
         Self(!self.0)
+    }
+}
+
+/// The distinct values among some lanes. Neighbouring rays mostly share a primitive, so fetching
+/// each once is much cheaper than a gather.
+pub(crate) struct Distinct<S: Simd> {
+    values: Uints<S>,
+    left: u32,
+}
+
+impl<S: Simd> Distinct<S> {
+    #[inline(always)]
+    pub fn new(values: Uints<S>, mask: Mask<S>) -> Self {
+        Self { values, left: mask.bits() }
+    }
+
+    /// The next value, and the lanes that hold it.
+    #[inline(always)]
+    pub fn take(&mut self) -> Option<(usize, Mask<S>)> {
+        if self.left == 0 {
+            return None;
+        }
+        let value = self.values.lane(self.left.trailing_zeros() as usize);
+        let same = self.values.eq(value) & Mask::from_bits(self.values.simd(), self.left);
+        self.left ^= same.bits();
+        Some((value as usize, same))
     }
 }

@@ -3,8 +3,9 @@
 // Much of this serves the tracer, which needs `alloc`.
 #![cfg_attr(not(feature = "alloc"), allow(dead_code))]
 
-use super::lanes::{Floats, Mask, Operand, Simd};
+use super::lanes::{Floats, MAX_LANES, Mask, Operand, Simd, Uints, lanes};
 use core::ops::{Add, Mul, Neg, Sub};
+use fearless_simd::prelude::*;
 use glam::Vec3;
 
 /// One vector in each lane.
@@ -41,6 +42,39 @@ impl<S: Simd> Operand<S, Vecs<S>> for f32 {
     fn widen(self, simd: S) -> Vecs<S> {
         Vecs::splat(simd, Vec3::splat(self))
     }
+}
+
+/// The lanes of one of three rows of interleaved vectors that hold one component. Three shares no
+/// factor with the number of lanes, so each lane holds each component in exactly one row.
+#[inline(always)]
+fn holds<S: Simd>(simd: S, row: usize, component: usize) -> Mask<S> {
+    Uints(S::u32s::from_fn(
+        simd,
+        #[inline(always)]
+        |lane| ((row * lanes::<S>() + lane) % 3) as u32,
+    ))
+    .eq(component as u32)
+}
+
+#[inline(always)]
+fn component<S: Simd>([a, b, c]: [Floats<S>; 3], which: usize) -> Floats<S> {
+    let mixed = a.only(holds(a.simd(), 0, which), b.only(holds(a.simd(), 1, which), c));
+    Floats(S::f32s::from_fn(
+        a.simd(),
+        #[inline(always)]
+        |lane| mixed.lane(3 * lane + which),
+    ))
+}
+
+/// Moves a component's values to the lanes that they have when interleaved.
+#[inline(always)]
+fn spread<S: Simd>(values: Floats<S>, which: usize) -> Floats<S> {
+    // 11 times 3 is 1, modulo 4, 8 and 16.
+    Floats(S::f32s::from_fn(
+        values.simd(),
+        #[inline(always)]
+        |lane| values.lane(11 * (lane + 16 - which)),
+    ))
 }
 
 macro_rules! componentwise {
@@ -88,6 +122,57 @@ impl<S: Simd> Vecs<S> {
     #[inline(always)]
     pub fn zero(simd: S) -> Self {
         Self::splat(simd, Vec3::ZERO)
+    }
+
+    /// Loads as many vectors as there are, up to one for each lane; other lanes are 0.
+    #[inline(always)]
+    pub fn load(simd: S, vectors: &[Vec3]) -> Self {
+        let mut padded = [Vec3::ZERO; MAX_LANES];
+        let vectors = vectors.get(..lanes::<S>()).unwrap_or_else(
+            #[inline(always)]
+            || {
+                padded[..vectors.len()].copy_from_slice(vectors);
+                &padded[..lanes::<S>()]
+            },
+        );
+        let floats: &[f32] = bytemuck::cast_slice(vectors);
+        let rows = [0, 1, 2].map(
+            #[inline(always)]
+            |row| Floats::load(simd, &floats[row * lanes::<S>()..]),
+        );
+        Self::new(component(rows, 0), component(rows, 1), component(rows, 2))
+    }
+
+    /// Stores as many lanes as `vectors` has room for.
+    #[inline(always)]
+    pub fn store(self, vectors: &mut [Vec3]) {
+        let simd = self.x.simd();
+        let spread = [spread(self.x, 0), spread(self.y, 1), spread(self.z, 2)];
+        let mut rows = spread;
+        for (index, row) in rows.iter_mut().enumerate() {
+            *row = spread[0]
+                .only(holds(simd, index, 0), spread[1].only(holds(simd, index, 1), spread[2]));
+        }
+        if let Some(vectors) = vectors.get_mut(..lanes::<S>()) {
+            for (row, floats) in rows
+                .into_iter()
+                .zip(bytemuck::cast_slice_mut(vectors).chunks_exact_mut(lanes::<S>()))
+            {
+                row.store(floats);
+            }
+        } else {
+            vectors.iter_mut().enumerate().for_each(|(lane, vector)| *vector = self.lane(lane));
+        }
+    }
+
+    /// The low three bytes of each word, out of 255.
+    #[inline(always)]
+    pub fn from_bytes(words: Uints<S>) -> Self {
+        Self::new(
+            (words & 255).to_float(),
+            (words >> 8 & 255).to_float(),
+            (words >> 16 & 255).to_float(),
+        ) * (1.0 / 255.0)
     }
 
     #[inline(always)]

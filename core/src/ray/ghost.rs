@@ -5,7 +5,7 @@ use super::{Camera, PixelRays, Sphere};
 use crate::executor::for_each;
 use crate::frame::{Size, check_samples};
 use crate::math::color::pack_pixel;
-use crate::math::elementary::exp;
+use crate::math::elementary::{exp, wave};
 use crate::math::lanes::{Floats, Simd, Uints, lanes};
 use crate::math::vector::Vecs;
 use crate::sampling::random::{item_key, mix, pixel_jitter};
@@ -118,14 +118,6 @@ pub struct GhostFrame {
     width: u32,
     height: u32,
     samples: u32,
-}
-
-/// A smooth wave of period 2 between -1 and 1, much cheaper than a sine.
-#[inline(always)]
-fn wave<S: Simd>(x: Floats<S>) -> Floats<S> {
-    // Adding 1.5 * 2^24 rounds to an even number.
-    let centred = x - (x + 25_165_824.0 - 25_165_824.0);
-    centred * 4.0 * (1.0 - centred.abs())
 }
 
 impl GhostFrame {

@@ -115,7 +115,8 @@ kernel void gl_small_box(global const uint *restrict source, gl_shape shape, uin
     local uint2 columns[GL_SMALL_ROWS][GL_SMALL_COLUMNS + 1];
     local uint means[GL_SMALL_ROWS][GL_SMALL_COLUMNS + 1];
     uint kept = GL_SMALL_COLUMNS - 2 * radius, left = get_group_id(0) * kept, top = get_group_id(1) * GL_SMALL_ROWS;
-    if (left >= shape.width) return;
+    // No early return: some drivers mishandle one before a barrier.
+    uint width = min(kept, shape.width - min(left, shape.width));
     for (uint column = get_local_id(0); column < GL_SMALL_COLUMNS; column += get_local_size(0)) {
         uint x = left + column - radius;
         uint2 sum = 0;
@@ -130,7 +131,7 @@ kernel void gl_small_box(global const uint *restrict source, gl_shape shape, uin
     barrier(CLK_LOCAL_MEM_FENCE);
 
     for (uint part = get_local_id(0); part < GL_SMALL_COLUMNS; part += get_local_size(0)) {
-        uint row = part % GL_SMALL_ROWS, start = part - row, end = min(start + GL_SMALL_ROWS, min(kept, shape.width - left));
+        uint row = part % GL_SMALL_ROWS, start = part - row, end = min(start + GL_SMALL_ROWS, width);
         if (start >= end || top + row >= shape.height) continue;
         uint rows = gl_covered(top + row, radius, shape.height), known = 0, factor = 0;
         uint2 sum = 0;
@@ -145,7 +146,7 @@ kernel void gl_small_box(global const uint *restrict source, gl_shape shape, uin
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (uint column = get_local_id(0); column < min(kept, shape.width - left); column += get_local_size(0))
+    for (uint column = get_local_id(0); column < width; column += get_local_size(0))
         for (uint row = 0; row < min(GL_SMALL_ROWS, shape.height - top); row++)
             target[(top + row) * shape.width + left + column] = means[row][column];
 }

@@ -8,17 +8,27 @@ typedef uint4 gl_sum;
 #define gl_to_sum convert_uint4
 #define gl_to_values convert_ushort4
 
-// Runs `value` for `tap` from `first` to `end`; `count` taps, those outside too, set the rounding.
+// Runs `value` for `tap` from `first` to `end`; all `count` taps set the rounding.
 #define GL_SUM(total, count, first, end, weights, value)                                          \
     gl_sum total = (count) / 2;                                                                   \
-    for (uint tap = first; tap < end; tap++) total += (value) * (weights)[tap] >> 16;
+    if ((count) <= GL_GROUP) {                                                                    \
+        for (uint tap = first; tap < end; tap++) total += (value) * (weights)[tap] >> 16;         \
+    } else {                                                                                      \
+        total = ((count) + GL_GROUP - 1) / GL_GROUP / 2;                                          \
+        for (uint start = 0; start < (count); start += GL_GROUP) {                                \
+            gl_sum group = min((count) - start, GL_GROUP) / 2;                                    \
+            for (uint tap = max(start, (uint)(first)); tap < min(start + GL_GROUP, end); tap++)   \
+                group += (value) * (weights)[tap] >> 16;                                          \
+            total += group * (weights)[(count) + start / GL_GROUP] >> 16;                         \
+        }                                                                                         \
+    }
 
 GL_INLINE gl_sum gl_source_value(global const uchar *source, uint at) {
     return convert_uint4(GL_READ(uchar, source, at)) << 8;
 }
 
 GL_INLINE gl_sum gl_scale(gl_sum sum, float factor) {
-    return factor == 1.0f ? sum : min(convert_uint4(convert_float4(sum) * factor + 0.5f), (uint4)(0xff00));
+    return factor == 1.0f ? sum : min(as_uint4(convert_float4(sum) * factor + 8388608.0f) & 0x7fffffu, (uint4)(0xff00));
 }
 
 GL_INLINE void gl_store_sum(global uchar *target, uint at, gl_sum sum) {
@@ -29,7 +39,7 @@ GL_INLINE void gl_store_sum(global uchar *target, uint at, gl_sum sum) {
 typedef float4 gl_sum;
 #define gl_to_sum
 #define gl_to_values
-#define GL_GROUP 32u
+
 
 #define GL_SUM(total, count, first, end, weights, value)                                          \
     gl_sum total = 0.0f;                                                                          \
@@ -67,7 +77,7 @@ GL_SUM_KERNEL(gl_sum_down, gl_sample, radius, gl_value) {
 GL_INLINE gl_sum gl_across(global const gl_value *rows, uint width, uint radius, global const uint *weights, uint x, uint at) {
     uint count = 2 * radius + 1, first = radius - min(radius, x), end = min(count, radius + width - x);
     GL_SUM(total, count, first, end, weights, gl_to_sum(GL_READ(gl_value, rows, at + tap - radius)))
-    return gl_scale(total, as_float(weights[count + x]));
+    return gl_scale(total, as_float(weights[count + (count + GL_GROUP - 1) / GL_GROUP + x]));
 }
 
 GL_SUM_KERNEL(gl_sum_across, gl_value, radius, gl_value) {

@@ -15,11 +15,6 @@ typedef struct {
     uint width, height, samples;
 } gl_ghost_frame;
 
-GL_INLINE float gl_wave(float x) {
-    float centred = x - (x + 25165824.0f - 25165824.0f);
-    return centred * 4.0f * (1.0f - fabs(centred));
-}
-
 GL_INLINE float gl_fog_density(gl_ghost_frame frame, float3 d) {
     float swirl = gl_wave(d.x * 1.1f + d.z * 0.7f + d.y * 0.9f + frame.drift);
     float curl = gl_wave(d.x * 2.3f - d.z * 1.3f - d.y * 1.7f + swirl * 0.25f - frame.drift);

@@ -6,8 +6,11 @@ use crate::program::{Module, sources};
 use crate::{Buffer, Gpu, Result};
 use ghostlight_core::image::{GaussianPlan, Layout, Taps};
 
-const GAUSSIAN: Module =
-    Module::new("the Gaussian blur", sources!("image/sample.cl", "image/gaussian.cl"), &[]);
+const GAUSSIAN: Module = Module::new(
+    "the Gaussian blur",
+    sources!("image/sample.cl", "image/gaussian.cl"),
+    &[("GL_GROUP", GaussianPlan::GROUP as u32)],
+);
 
 /// The weights of the blur that ran last.
 pub(super) struct Tables {
@@ -26,7 +29,7 @@ impl Tables {
     }
 
     fn fill(&mut self, pass: Pass<'_>, plan: &GaussianPlan) -> Result<()> {
-        let taps_across = 2 * plan.across_radius() + 1;
+        let taps_across = GaussianPlan::weights_len(2 * plan.across_radius() + 1);
         let mut weights = vec![0.0; taps_across + pass.width()];
         let (across, factors) = weights.split_at_mut(taps_across);
         plan.across_weights(across, factors);
@@ -34,11 +37,11 @@ impl Tables {
         let mut add = |Taps { first, count }, fill: &mut dyn FnMut(&mut [f32])| {
             let start = weights.len();
             sums.push([first, count, start, 0].map(|field| field as u32));
-            weights.resize(start + count, 0.0);
+            weights.resize(start + GaussianPlan::weights_len(count), 0.0);
             fill(&mut weights[start..]);
         };
         for (taps, offset) in (0..plan.coarse_rows()).map(|coarse| plan.down_taps(coarse)) {
-            add(taps, &mut |weights| totals.push(plan.down_weights(offset, weights)));
+            add(taps, &mut |weights| totals.push(plan.down_weights(offset, taps.count, weights)));
         }
         for y in (0..pass.height()).filter(|_| plan.is_coarse()) {
             add(plan.up_taps(y), &mut |weights| {

@@ -50,11 +50,13 @@ impl Bvh {
             counts: [geometry.spheres.len() as u32, geometry.len() as u32],
             pacer: Pacer::default(),
         };
-        if !tree.nodes.is_empty() {
-            let (links, count) = (Buffer::from_slice(gpu, &tree.nodes)?, tree.nodes.len() as u32);
-            let arguments = [links.arg(), value(&count), bvh.nodes.arg()];
-            gpu.launch(&BVH, "gl_link_nodes", Items::count(links.len()), &arguments)?;
-        }
+        let (links, count) = (Buffer::from_slice(gpu, &tree.nodes)?, tree.nodes.len() as u32);
+        gpu.launch(
+            &BVH,
+            "gl_link_nodes",
+            Items::count(links.len()),
+            &[links.arg(), value(&count), bvh.nodes.arg()],
+        )?;
         bvh.upload(geometry)?;
         Ok(bvh)
     }
@@ -71,23 +73,26 @@ impl Bvh {
         self.fit()
     }
 
+    pub(super) fn move_vertices(&mut self, positions: &[Vec3]) -> Result<()> {
+        Geometry::of_triangles(positions, &[]).check()?;
+        self.positions.write(positions)?;
+        self.gather_corners()?;
+        self.fit()
+    }
+
     fn upload(&mut self, geometry: Geometry<'_>) -> Result<()> {
         self.spheres.write(geometry.spheres)?;
-        if !geometry.triangles.is_empty() {
-            self.positions.resize(geometry.positions.len())?;
-            self.positions.write(geometry.positions)?;
-            self.triangles.write(geometry.triangles)?;
-            let count = self.triangles.len() as u32;
-            let arguments =
-                [self.positions.arg(), self.triangles.arg(), value(&count), self.corners.arg()];
-            self.gpu.launch(
-                &BVH,
-                "gl_gather_corners",
-                Items::count(self.triangles.len()),
-                &arguments,
-            )?;
-        }
+        self.positions.replace(geometry.positions)?;
+        self.triangles.write(geometry.triangles)?;
+        self.gather_corners()?;
         self.fit()
+    }
+
+    fn gather_corners(&mut self) -> Result<()> {
+        let count = self.triangles.count()?;
+        let arguments =
+            [self.positions.arg(), self.triangles.arg(), value(&count), self.corners.arg()];
+        self.gpu.launch(&BVH, "gl_gather_corners", Items::count(self.triangles.len()), &arguments)
     }
 
     fn fit(&mut self) -> Result<()> {
@@ -123,8 +128,7 @@ impl Bvh {
         rays: &Buffer<Ray>,
         results: Arg<'_>,
     ) -> Result<()> {
-        let too_many = InputError::Invalid { name: "the number of rays", rule: "below 2^32" };
-        let count = u32::try_from(rays.len()).map_err(|_| too_many)?;
+        let count = rays.count()?;
         let kernel = kernels[usize::from(!self.triangles.is_empty())];
         let mut pacer = std::mem::take(&mut self.pacer);
         let [nodes, spheres, corners, counts] = self.args();

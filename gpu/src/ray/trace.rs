@@ -118,6 +118,13 @@ impl Tracer {
         }
     }
 
+    /// Replaces the vertices of the solids with as many others.
+    pub fn move_vertices(&mut self, positions: &[Vec3], attributes: &[Attributes]) -> Result<()> {
+        Attributes::check(attributes, positions.len())?;
+        self.solids.tree.move_vertices(positions)?;
+        self.solids.attributes.write(attributes)
+    }
+
     /// Queues one pass. To refine a picture over several, give each the same `sums`, one for
     /// each pixel.
     pub fn render(

@@ -3,10 +3,12 @@
 
 mod image;
 mod memory;
+mod mesh;
 mod ray;
 
 pub use image::Images;
 pub use memory::{FrameQueue, Memory};
+pub use mesh::{Batch, MeshData, Meshes};
 pub use ray::Rays;
 
 use crate::Device;
@@ -18,9 +20,9 @@ use ghostlight_gpu::Gpu;
 pub type Host = Cpu<'static>;
 
 /// Every family of routines.
-pub trait Backend: Memory + Rays + Images {}
+pub trait Backend: Memory + Rays + Images + Meshes {}
 
-impl<B: Memory + Rays + Images> Backend for B {}
+impl<B: Memory + Rays + Images + Meshes> Backend for B {}
 
 /// An open device of either kind.
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use super::{Host, Memory};
 use anyhow::{Result, bail};
 use ghostlight_core::ray::ghost::GhostFrame;
-use ghostlight_core::ray::trace::{self, Group, TraceFrame, World};
+use ghostlight_core::ray::trace::{self, Attributes, Group, TraceFrame, World};
 use ghostlight_core::ray::{self, Geometry, Hit, Ray, Sphere};
 use ghostlight_core::{Rayon, frame::Size};
 use ghostlight_gpu::{self as gpu, Buffer, EffectFrame, Gpu};
@@ -47,6 +47,13 @@ pub trait Rays: Memory {
         tracer: &mut Self::Tracer,
         group: Group,
         spheres: &[Sphere],
+    ) -> Result<()>;
+    /// Moves the vertices of the solids.
+    fn move_vertices(
+        &self,
+        tracer: &mut Self::Tracer,
+        positions: &[Vec3],
+        attributes: &[Attributes],
     ) -> Result<()>;
     /// Draws one pass over a world.
     fn trace(
@@ -99,6 +106,14 @@ impl Rays for Host {
         spheres: &[Sphere],
     ) -> Result<()> {
         Ok(tracer.move_spheres(self.executor, group, spheres)?)
+    }
+    fn move_vertices(
+        &self,
+        tracer: &mut Self::Tracer,
+        positions: &[Vec3],
+        attributes: &[Attributes],
+    ) -> Result<()> {
+        Ok(tracer.move_vertices(self.executor, positions, attributes)?)
     }
     fn trace(
         &self,
@@ -159,6 +174,14 @@ impl Rays for Gpu {
         spheres: &[Sphere],
     ) -> Result<()> {
         Ok(tracer.move_spheres(group, spheres)?)
+    }
+    fn move_vertices(
+        &self,
+        tracer: &mut Self::Tracer,
+        positions: &[Vec3],
+        attributes: &[Attributes],
+    ) -> Result<()> {
+        Ok(tracer.move_vertices(positions, attributes)?)
     }
     fn trace(
         &self,

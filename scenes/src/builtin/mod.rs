@@ -1,12 +1,18 @@
 //! The scenes that need no files.
 
+mod circle;
+mod creature;
 mod ghosts;
 mod particles;
+mod rig;
 mod shapes;
 mod spheres;
 mod toon;
 mod whitted;
 
+pub(crate) use circle::CircleStage;
+pub use circle::{CIRCLE, CIRCLE_STRATEGIES};
+pub(crate) use rig::RigStage;
 pub use shapes::torus_knot;
 pub use whitted::{WHITTED_CAMERA, whitted_world};
 
@@ -26,6 +32,8 @@ pub(crate) const SCENES: &[Entry] = &[
     ("ghosts", ghosts::scene),
     ("toon", toon::scene),
     ("particles", particles::scene),
+    ("circle", circle::scene),
+    ("rig", rig::scene),
 ];
 
 /// Their names, in the viewer's order.
@@ -44,7 +52,7 @@ pub(crate) fn traced(
     samples: u32,
 ) -> Result<Scene> {
     let animated = !motions.is_empty();
-    let content = Content::Traced(Box::new(Traced { world, motions }));
+    let content = Content::Traced(Box::new(Traced { world, motions, model: None }));
     Ok(Scene { animated, samples, ..Scene::new(content, camera)? })
 }
 

@@ -16,7 +16,7 @@ pub(super) fn studio_look() -> Look {
 
 /// A sphere around everything in the world; a unit sphere if there is nothing.
 pub(super) fn bounding_sphere(world: &World) -> Sphere {
-    let parts = || {
+    sphere_around(|| {
         [Group::Solids, Group::Ghosts, Group::Sprites].into_iter().flat_map(|group| {
             let geometry = world.geometry(group);
             let corners = geometry
@@ -26,7 +26,11 @@ pub(super) fn bounding_sphere(world: &World) -> Sphere {
                 .filter_map(move |&i| geometry.positions.get(i as usize));
             geometry.spheres.iter().copied().chain(corners.map(|&point| Sphere::new(point, 0.0)))
         })
-    };
+    })
+}
+
+/// A sphere around some others; a unit sphere if they have no extent.
+pub(super) fn sphere_around<I: Iterator<Item = Sphere>>(parts: impl Fn() -> I) -> Sphere {
     let (low, high) = parts().fold((Vec3::MAX, Vec3::MIN), |(low, high), part| {
         (low.min(part.center - part.radius), high.max(part.center + part.radius))
     });

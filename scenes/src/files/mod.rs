@@ -8,6 +8,7 @@ mod picture;
 mod scene_file;
 mod scene_schema;
 
+pub use gltf::{Model, Posed};
 pub use output::{save_frame, save_frame_as_new, write_whole};
 pub use picture::{Picture, PictureFormat};
 

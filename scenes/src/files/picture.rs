@@ -4,7 +4,7 @@ use super::{read, write_whole};
 use anyhow::{Context, Result, bail, ensure};
 use ghostlight_core::frame::Size;
 use ghostlight_core::image::{Channels, Depth, Layout};
-use image::codecs::{jpeg::JpegEncoder, png, tiff::TiffEncoder, webp::WebPEncoder};
+use image::codecs::{png, tiff::TiffEncoder, webp::WebPEncoder};
 use image::metadata::Orientation;
 use image::{
     ColorType, DynamicImage, ImageBuffer, ImageDecoder, ImageEncoder, ImageFormat, ImageReader,
@@ -205,7 +205,20 @@ impl Picture {
                     profile,
                 ),
                 ImageFormat::Jpeg => {
-                    encode(JpegEncoder::new_with_quality(writer, JPEG_QUALITY), &image, profile)
+                    // Several times faster than the `image` crate's own encoder.
+                    let mut encoder = jpeg_encoder::Encoder::new(writer, JPEG_QUALITY);
+                    profile.map(|profile| encoder.add_icc_profile(&profile)).transpose()?;
+                    let color = if grey {
+                        jpeg_encoder::ColorType::Luma
+                    } else {
+                        jpeg_encoder::ColorType::Rgb
+                    };
+                    Ok(encoder.encode(
+                        image.as_bytes(),
+                        image.width().try_into()?,
+                        image.height().try_into()?,
+                        color,
+                    )?)
                 }
                 ImageFormat::Tiff => encode(TiffEncoder::new(writer), &image, profile),
                 ImageFormat::WebP => encode(WebPEncoder::new_lossless(writer), &image, profile),

@@ -1,7 +1,7 @@
 //! From a TOML scene file to a scene.
 
 use super::framing::{bounding_sphere, framing_camera, studio_lights, studio_look};
-use super::gltf::Model;
+use super::gltf::Prop;
 use super::scene_schema::{
     CameraTable, Encoding, LightTable, LightType, MaterialTable, MaterialType, MeshTable,
     ModelTable, SceneTable, SkyTable,
@@ -11,7 +11,8 @@ use anyhow::{Result, anyhow, bail, ensure};
 use ghostlight_core::ray::ghost::GHOST_TINT;
 use ghostlight_core::ray::trace::{Attributes, Light, Look, Material, Sky, World};
 use ghostlight_core::ray::{Camera, Sphere};
-use glam::{DMat4, DVec4, Vec3};
+use ghostlight_core::{math::sin_cos, mesh::Transform};
+use glam::{Affine3, Quat, Vec3};
 use std::collections::{BTreeMap, btree_map::Entry};
 use std::fmt::Display;
 use std::ops::Range;
@@ -70,7 +71,7 @@ struct Builder<'a> {
     source: Source<'a>,
     world: World,
     materials: BTreeMap<&'a str, u32>,
-    models: BTreeMap<PathBuf, Model>,
+    models: BTreeMap<PathBuf, Prop>,
 }
 
 pub(super) fn open(path: &Path) -> Result<Scene> {
@@ -116,7 +117,7 @@ pub(super) fn open(path: &Path) -> Result<Scene> {
     scene.size = render.and_then(|render| render.size).map_or(scene.size, |size| size.0);
     scene.sources = models
         .into_iter()
-        .flat_map(|(path, model)| model.sources.into_iter().chain([path]))
+        .flat_map(|(path, model)| model.sources().into_iter().chain([path]))
         .collect();
     Ok(scene)
 }
@@ -191,29 +192,29 @@ impl<'a> Builder<'a> {
         let model = match self.models.entry(path) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
-                let model = Model::load(new.key(), &mut self.world).map_err(failed)?;
+                let model = Prop::load(new.key(), &mut self.world).map_err(failed)?;
                 new.insert(model)
             }
         };
-        model.place(&mut self.world, placement(table), material).map_err(failed)
+        model.place(&mut self.world, &placement(table), material).map_err(failed)
     }
 }
 
 /// Scales, then turns about X, Y and Z, then moves.
-fn placement(table: &ModelTable) -> DMat4 {
+fn placement(table: &ModelTable) -> Affine3 {
     let degrees = table.rotate.map_or(Vec3::ZERO, |angles| angles.0);
-    let scaled = DMat4::from_scale(table.scale.map_or(Vec3::ONE, |scale| scale.0).as_dvec3());
+    let scaled = Affine3::from_scale(table.scale.map_or(Vec3::ONE, |scale| scale.0));
     let turned = (0..3).fold(scaled, |so_far, axis| {
-        // libm rather than the platform's sine, so that every machine builds the same world.
-        let (sin, cos) = libm::sincos(f64::from(degrees[axis]).to_radians());
-        let (from, to) = ((axis + 1) % 3, (axis + 2) % 3);
-        let mut turn = DMat4::IDENTITY;
-        *turn.col_mut(from) = DVec4::AXES[from] * cos + DVec4::AXES[to] * sin;
-        *turn.col_mut(to) = DVec4::AXES[to] * cos - DVec4::AXES[from] * sin;
-        turn * so_far
+        // Our own sine rather than the platform's, so that every machine builds the same world.
+        let (sin, cos) = sin_cos((degrees[axis] % 360.0).to_radians() * 0.5);
+        Transform {
+            rotation: Quat::from_vec4((Vec3::AXES[axis] * sin).extend(cos)),
+            ..Transform::IDENTITY
+        }
+        .to_affine()
+            * so_far
     });
-    DMat4::from_translation(table.translate.map_or(Vec3::ZERO, |offset| offset.0).as_dvec3())
-        * turned
+    Affine3 { translation: table.translate.map_or(Vec3::ZERO, |offset| offset.0), ..turned }
 }
 
 fn camera(table: &CameraTable) -> Result<Camera> {

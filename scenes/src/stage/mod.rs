@@ -2,18 +2,23 @@
 
 mod picture;
 mod pixel;
+mod smoothing;
 mod traced;
 
 pub(crate) use picture::picture_scene;
 pub(crate) use traced::{Motion, Traced};
 
 use crate::backend::Backend;
+use crate::builtin;
 use crate::{Quality, View};
 use anyhow::Result;
+use smoothing::Smoothed;
 
 /// What a scene shows.
 pub(crate) enum Content {
     Ghost,
+    Circle,
+    Rig,
     Traced(Box<Traced>),
     Effect { source: String },
     Picture(crate::files::Picture),
@@ -33,6 +38,7 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
+    pub const ONE_SAMPLE: Self = Self { samples: 1, finished: true };
     /// For stages that keep nothing between frames, and refine in one step.
     fn at_once(quality: Quality) -> Self {
         match quality {
@@ -47,6 +53,8 @@ impl Content {
     pub fn stage<B: Backend>(&self, backend: &B, name: &str) -> Result<Box<dyn Stage<B>>> {
         Ok(match self {
             Self::Picture(picture) => Box::new(picture::PictureStage::new(backend, picture)?),
+            Self::Circle => Smoothed::boxed(backend, builtin::CircleStage::new(backend)?)?,
+            Self::Rig => Smoothed::boxed(backend, builtin::RigStage::new(backend)?)?,
             Self::Ghost => Box::new(pixel::GhostStage),
             Self::Traced(traced) => Box::new(traced::TracedStage::new(backend, traced)?),
             Self::Effect { source } => {

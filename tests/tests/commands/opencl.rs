@@ -1,6 +1,6 @@
 use ghostlight_scenes::builtin;
 use ghostlight_tests::command::{Outcome, Scratch};
-use ghostlight_tests::project_file;
+use ghostlight_tests::{LIGHT_SETTINGS, project_file};
 use std::process::Command;
 
 /// Builds `mock_loader.c` as the folder's `libOpenCL.so.1`.
@@ -102,6 +102,9 @@ pub fn check_under_oclgrind(scratch: &Scratch, arguments: &str) {
 fn every_scene_runs_clean_under_oclgrind() {
     let scratch = Scratch::default();
     for scene in builtin::names() {
-        check_under_oclgrind(&scratch, &format!("render {scene} --size 13x9 --spp 2"));
+        let own = LIGHT_SETTINGS.iter().filter(|setting| setting.0 == scene);
+        let settings: String =
+            own.map(|(_, slider, value)| format!(" --set {slider}={value}")).collect();
+        check_under_oclgrind(&scratch, &format!("render {scene} --size 23x13 --spp 2{settings}"));
     }
 }

@@ -3,5 +3,7 @@
 mod bvh;
 mod image;
 mod math;
+mod mesh;
 mod primitives;
+mod raster;
 mod shading;

@@ -1,4 +1,5 @@
 //! The files that users bring.
 
 mod gltf;
+mod pose;
 mod scene;

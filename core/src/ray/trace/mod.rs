@@ -36,6 +36,7 @@ pub use world::{Attributes, Group, Shapes, World};
 
 use super::{Bvh, Sphere};
 use crate::{Cpu, Error, Executor, SimdLevel};
+use glam::Vec3;
 
 /// A [`World`] with its trees, ready to render on the CPU.
 pub struct Tracer {
@@ -59,6 +60,22 @@ impl Tracer {
             srgb_table: srgb_table(),
             world,
         })
+    }
+
+    /// Replaces the vertices of the solids with as many others, without allocating.
+    pub fn move_vertices(
+        &mut self,
+        executor: &dyn Executor,
+        positions: &[Vec3],
+        attributes: &[Attributes],
+    ) -> Result<(), Error> {
+        Error::require_len("positions", positions.len(), self.world.solids.positions.len())?;
+        Attributes::check(attributes, positions.len())?;
+        self.solids
+            .refit(executor, super::Geometry { positions, ..self.world.geometry(Group::Solids) })?;
+        self.world.solids.positions.copy_from_slice(positions);
+        self.world.solids.attributes.copy_from_slice(attributes);
+        Ok(())
     }
 
     /// Replaces the spheres of a group with as many others, without allocating.

@@ -1,7 +1,7 @@
 //! From a hit to the surface there.
 
 use super::{Attributes, Material, Shapes, Tracer};
-use crate::math::lanes::{Floats, Mask, Simd, Uints, take_lane};
+use crate::math::lanes::{Distinct, Floats, Mask, Simd, Uints, take_lane};
 use crate::math::vector::Vecs;
 use crate::ray::primitive::{Hits, Rays, TRIANGLE_MARGIN};
 use glam::{Vec2, Vec3};
@@ -29,32 +29,6 @@ pub(super) struct Materials<S: Simd> {
     pub roughness: Floats<S>,
     pub gloss: Floats<S>,
     pub toon: Mask<S>,
-}
-
-/// The distinct values among some lanes. Neighbouring rays mostly share a primitive, so fetching
-/// each once is much cheaper than a gather.
-struct Distinct<S: Simd> {
-    values: Uints<S>,
-    left: u32,
-}
-
-impl<S: Simd> Distinct<S> {
-    #[inline(always)]
-    fn new(values: Uints<S>, mask: Mask<S>) -> Self {
-        Self { values, left: mask.bits() }
-    }
-
-    /// The next value, and the lanes that hold it.
-    #[inline(always)]
-    fn take(&mut self) -> Option<(usize, Mask<S>)> {
-        if self.left == 0 {
-            return None;
-        }
-        let value = self.values.lane(self.left.trailing_zeros() as usize);
-        let same = self.values.eq(value) & Mask::from_bits(self.values.simd(), self.left);
-        self.left ^= same.bits();
-        Some((value as usize, same))
-    }
 }
 
 #[inline(always)]

@@ -20,6 +20,17 @@ pub struct Attributes {
     pub uv: Vec2,
 }
 
+impl Attributes {
+    /// Checks that there is a usable one for each of `vertices`.
+    pub fn check(all: &[Self], vertices: usize) -> Result<(), Error> {
+        Error::require_len("attributes", all.len(), vertices)?;
+        let rule = "have a finite normal and UV, and a colour that is not negative";
+        Error::require_each(all, "vertex", rule, |vertex| {
+            in_range(vertex.normal) && is_color(vertex.color) && in_range(vertex.uv.extend(0.0))
+        })
+    }
+}
+
 impl Default for Attributes {
     fn default() -> Self {
         Self { normal: Vec3::ZERO, color: Vec3::ONE, uv: Vec2::ZERO }
@@ -51,7 +62,7 @@ impl Shapes {
             self.triangle_materials.len(),
             self.triangles.len(),
         )?;
-        Error::require_len("attributes", self.attributes.len(), self.positions.len())?;
+
         for (name, used) in
             [("sphere", &self.sphere_materials), ("triangle", &self.triangle_materials)]
         {
@@ -59,10 +70,7 @@ impl Shapes {
                 (m as usize) < materials
             })?;
         }
-        let rule = "have a finite normal and UV, and a colour that is not negative";
-        Error::require_each(&self.attributes, "vertex", rule, |vertex| {
-            in_range(vertex.normal) && is_color(vertex.color) && in_range(vertex.uv.extend(0.0))
-        })
+        Attributes::check(&self.attributes, self.positions.len())
     }
 }
 

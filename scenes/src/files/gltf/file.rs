@@ -124,6 +124,16 @@ fn check_what_validation_assumes(root: &mut json::Root) -> Result<()> {
             bail!("meshes[{index}]: the POSITION accessor's index is out of range");
         }
     }
+    for (index, animation) in root.animations.iter().enumerate() {
+        let usable = |channel: &json::animation::Channel| {
+            channel.target.node.value() < root.nodes.len()
+                && matches!(channel.target.path, json::validation::Checked::Valid(_))
+        };
+        ensure!(
+            animation.channels.iter().all(usable),
+            "animations[{index}] has a target whose node is out of range or whose path is unknown"
+        );
+    }
     for (index, camera) in root.cameras.iter().enumerate() {
         let perspective =
             camera.type_ == json::validation::Checked::Valid(json::camera::Type::Perspective);

@@ -1,103 +1,135 @@
-//! glTF and GLB models.
+//! glTF and GLB models, and their place in a traced world.
 
 mod accessor;
 mod file;
 mod materials;
+mod model;
 mod primitive;
+mod rig;
 
-use super::framing::{bounding_sphere, framing_camera, studio_lights, studio_look};
-use crate::{Scene, builtin};
-use anyhow::{Context, Result, bail, ensure};
-use file::File;
+pub use model::{Model, Posed};
+
+use super::framing::{bounding_sphere, framing_camera, sphere_around, studio_lights, studio_look};
+use crate::stage::{Content, Traced};
+use crate::{Scene, Slider};
+use anyhow::{Context, Result, ensure};
+use ghostlight_core::mesh::{Vertices, VerticesMut, transform_vertices};
 use ghostlight_core::ray::trace::{Attributes, Light, World};
 use ghostlight_core::ray::{Camera, MAX_PRIMITIVES, Sphere, in_range};
-use glam::{DMat3, DMat4, DQuat, DVec3, Vec3};
+use ghostlight_core::{Cpu, Rayon};
+use glam::{Affine3, Vec3};
 use gltf::khr_lights_punctual::Kind;
-use primitive::Primitive;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-/// A model whose materials are in a world, ready to be placed there any number of times.
-pub(super) struct Model {
-    file: File,
-    /// Each mesh's primitives and their materials; empty if the scene does not use it.
-    meshes: Vec<Vec<(Primitive, u32)>>,
-    /// The nodes of the scene, and their transforms to its space.
-    nodes: Vec<(usize, DMat4)>,
-    pub sources: Vec<PathBuf>,
+/// A model at rest whose materials are in a world, ready to be placed there any number of times.
+pub(super) struct Prop {
+    model: Model,
+    rest: Posed,
+    /// One for each part.
+    materials: Vec<u32>,
 }
 
 pub(super) fn open(path: &Path) -> Result<Scene> {
     let mut world = World { look: studio_look(), ..World::default() };
-    let model = Model::load(path, &mut world)?;
-    model.place(&mut world, DMat4::IDENTITY, None).with_context(|| path.display().to_string())?;
-    let bounds = bounding_sphere(&world);
-    let camera = model.camera(bounds).unwrap_or_else(|| framing_camera(bounds));
-    world.lights = model.lights(bounds);
+    let prop = Prop::load(path, &mut world)?;
+    prop.place(&mut world, &Affine3::IDENTITY, None)?;
+    let bounds = prop
+        .moving_bounds()
+        .with_context(|| path.display().to_string())?
+        .unwrap_or_else(|| bounding_sphere(&world));
+    let camera = prop.camera(bounds).unwrap_or_else(|| framing_camera(bounds));
+    world.lights = prop.lights(bounds);
     if world.lights.is_empty() {
         world.lights = studio_lights(&camera)?;
     }
-    Ok(Scene { sources: model.sources, ..builtin::traced(world, Vec::new(), camera, 16)? })
+    let (sources, animations) = (prop.sources(), prop.model.rig.animations.len());
+    let sliders = (animations > 1)
+        .then(|| Slider::new("animation", 0.0, animations as f32 - 1.0, 0.0))
+        .into_iter()
+        .collect();
+    let content = Content::Traced(Box::new(Traced {
+        world,
+        motions: Vec::new(),
+        model: (animations > 0).then(|| Arc::new(prop.model)),
+    }));
+    Ok(Scene {
+        sources,
+        sliders,
+        samples: 16,
+        animated: animations > 0,
+        ..Scene::new(content, camera)?
+    })
 }
 
 impl Model {
+    /// [`pose`](Self::pose), with the animation on a loop.
+    pub(crate) fn play(&self, animation: usize, seconds: f64, posed: &mut Posed) -> Result<()> {
+        let duration = self
+            .rig
+            .animations
+            .get(animation)
+            .map_or(0.0, |animation| f64::from(animation.duration));
+        self.pose(
+            Some(animation),
+            if duration > 0.0 { seconds.rem_euclid(duration) as f32 } else { 0.0 },
+            posed,
+        )
+    }
+}
+
+impl Prop {
     pub fn load(path: &Path, world: &mut World) -> Result<Self> {
-        Self::from_file(File::open(path)?, world).with_context(|| path.display().to_string())
+        let model = Model::open(path)?;
+        let (mut known, document) = (materials::Materials::default(), &model.file.document);
+        let sources = model
+            .parts
+            .iter()
+            .filter_map(|part| document.meshes().nth(part.mesh)?.primitives().nth(part.primitive));
+        let materials = sources
+            .map(|source| known.index_of(&model.file, &source.material(), world))
+            .collect::<Result<_>>();
+        let (materials, rest) = materials
+            .and_then(|materials| Ok((materials, model.at_rest()?)))
+            .with_context(|| path.display().to_string())?;
+        Ok(Self { model, rest, materials })
     }
 
-    fn from_file(file: File, world: &mut World) -> Result<Self> {
-        let nodes = scene_nodes(&file.document)?;
-        let mut meshes: Vec<Vec<_>> = file.document.meshes().map(|_| Vec::new()).collect();
-        let mut materials = materials::Materials::default();
-        for mesh in nodes.iter().filter_map(|&(node, _)| file.document.nodes().nth(node)?.mesh()) {
-            for source in mesh.primitives().skip(meshes[mesh.index()].len()) {
-                let primitive =
-                    file.primitive(&source).with_context(|| format!("meshes[{}]", mesh.index()))?;
-                meshes[mesh.index()]
-                    .push((primitive, materials.index_of(&file, &source.material(), world)?));
-            }
-        }
-        Ok(Self { sources: file.sources(), file, meshes, nodes })
-    }
-
-    fn placed_nodes(&self) -> impl Iterator<Item = (gltf::Node<'_>, DMat4)> {
-        self.nodes.iter().filter_map(|&(index, transform)| {
-            Some((self.file.document.nodes().nth(index)?, transform))
-        })
+    /// The other files that the model refers to.
+    pub fn sources(&self) -> Vec<PathBuf> {
+        self.model.file.sources()
     }
 
     /// Adds a copy of the model, with `material` in place of its own if one is given.
-    pub fn place(&self, world: &mut World, placement: DMat4, material: Option<u32>) -> Result<()> {
-        let parts = || {
-            let meshes = self.placed_nodes().filter_map(|(node, transform)| {
-                Some((&self.meshes[node.mesh()?.index()], transform))
-            });
-            meshes.flat_map(|(mesh, transform)| {
-                mesh.iter().map(move |part| (part, placement * transform))
-            })
-        };
-        let size: usize = parts()
-            .map(|((primitive, _), _)| primitive.triangles.len().max(primitive.positions.len() / 3))
-            .sum();
+    pub fn place(
+        &self,
+        world: &mut World,
+        placement: &Affine3,
+        material: Option<u32>,
+    ) -> Result<()> {
+        let Posed { positions, normals, .. } = &self.rest;
+        let triangles: usize = self.model.parts().map(|part| part.2.len()).sum();
         ensure!(
-            world.primitive_count() + size <= MAX_PRIMITIVES,
+            world.primitive_count() + triangles.max(positions.len() / 3) <= MAX_PRIMITIVES,
             "the scene has more than 50 million primitives"
         );
-        for ((primitive, own_material), transform) in parts() {
-            let positions: Vec<_> = primitive
-                .positions
-                .iter()
-                .map(|p| transform.transform_point3(p.as_dvec3()).as_vec3())
-                .collect();
-            ensure!(positions.iter().all(|&point| in_range(point)), "a vertex lies beyond 1e12");
-            // The cofactors turn normals as the inverse transpose does, and exist for flat scales too.
-            let DMat3 { x_axis: x, y_axis: y, z_axis: z } = DMat3::from_mat4(transform);
-            let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-            let attributes = primitive.attributes.iter().map(|vertex| Attributes {
-                normal: (cofactors * vertex.normal.as_dvec3()).normalize_or_zero().as_vec3(),
-                ..*vertex
-            });
+        let (mut moved, mut turned) = (positions.clone(), normals.clone());
+        transform_vertices(
+            Cpu::new(&Rayon),
+            placement,
+            Vertices { positions, normals },
+            VerticesMut { positions: &mut moved, normals: &mut turned },
+        )?;
+        ensure!(moved.iter().all(|&point| in_range(point)), "a vertex lies beyond 1e12");
+        let mut placed = moved.into_iter().zip(turned);
+        for (part, own_material) in self.model.parts.iter().zip(&self.materials) {
+            let primitive = self.model.primitive(part);
+            let vertices =
+                primitive.attributes.iter().zip(&mut placed).map(|(vertex, (position, normal))| {
+                    (position, Attributes { normal, ..*vertex })
+                });
             world.add_mesh(
-                positions.into_iter().zip(attributes),
+                vertices,
                 primitive.triangles.iter().copied(),
                 material.unwrap_or(*own_material),
             );
@@ -105,21 +137,42 @@ impl Model {
         Ok(())
     }
 
+    /// A sphere around the model throughout its first animation, if it has one.
+    fn moving_bounds(&self) -> Result<Option<Sphere>> {
+        let Some(animation) = self.model.rig.animations.first() else { return Ok(None) };
+        let (mut posed, mut spheres) = (self.model.at_rest()?, Vec::new());
+        for step in 0..=8 {
+            self.model.pose(Some(0), animation.duration * step as f32 / 8.0, &mut posed)?;
+            spheres.push(sphere_around(|| {
+                posed.positions.iter().map(|&point| Sphere::new(point, 0.0))
+            }));
+        }
+        Ok(Some(sphere_around(|| spheres.iter().copied())))
+    }
+
+    fn placed_nodes(&self) -> impl Iterator<Item = (gltf::Node<'_>, Affine3)> {
+        let nodes = self
+            .model
+            .nodes
+            .iter()
+            .filter_map(|&index| self.model.file.document.nodes().nth(index));
+        nodes.map(|node| (node.clone(), self.rest.pose.to_world[node.index()]))
+    }
+
     /// The first usable perspective camera, aimed at the depth of the content for orbiting.
     fn camera(&self, bounds: Sphere) -> Option<Camera> {
-        self.placed_nodes().find_map(|(node, transform)| {
+        self.placed_nodes().find_map(|(node, Affine3 { matrix3, translation: position })| {
             let source = node.camera()?;
             let gltf::camera::Projection::Perspective(lens) = source.projection() else {
                 return None;
             };
-            let position = transform.w_axis.truncate().as_vec3();
-            let forward = -transform.z_axis.truncate().try_normalize()?.as_vec3();
+            let forward = -matrix3.z_axis.try_normalize()?;
             let target = position
                 + forward * (bounds.center - position).dot(forward).max(bounds.radius * 0.5);
             let camera = Camera {
                 position,
                 target,
-                up: transform.y_axis.truncate().try_normalize()?.as_vec3(),
+                up: matrix3.y_axis.try_normalize()?,
                 fov_y: lens.yfov(),
             };
             camera.axes().and(camera.half_height()).ok().map(|_| camera)
@@ -135,7 +188,7 @@ impl Model {
                 Vec3::from(light.color()) * light.intensity(),
                 matches!(light.kind(), Kind::Directional),
             );
-            let vector = if far { transform.z_axis } else { transform.w_axis }.truncate().as_vec3();
+            let vector = if far { transform.matrix3.z_axis } else { transform.translation };
             let distance =
                 if far { 1.0 } else { vector.distance(bounds.center).max(bounds.radius * 0.5) };
             (color.max_element() > 0.0).then_some((
@@ -150,45 +203,4 @@ impl Model {
         let make = |(far, vector, color, _)| if far { Light::directional } else { Light::lamp }(vector, color * exposure);
         lights.into_iter().map(make).collect()
     }
-}
-
-/// The nodes of the default scene, or else the first, or else all of them, with their transforms.
-fn scene_nodes(document: &gltf::Document) -> Result<Vec<(usize, DMat4)>> {
-    let mut has_parent = vec![false; document.nodes().len()];
-    document
-        .nodes()
-        .flat_map(|node| node.children())
-        .for_each(|child| has_parent[child.index()] = true);
-    let mut stack: Vec<_> = match document.default_scene().or_else(|| document.scenes().next()) {
-        Some(scene) => scene.nodes().map(|node| (node, DMat4::IDENTITY)).collect(),
-        None => document
-            .nodes()
-            .filter(|node| !has_parent[node.index()])
-            .map(|node| (node, DMat4::IDENTITY))
-            .collect(),
-    };
-    let mut seen = vec![false; has_parent.len()];
-    let mut nodes = Vec::new();
-    while let Some((node, parent)) = stack.pop() {
-        if std::mem::replace(&mut seen[node.index()], true) {
-            bail!("nodes[{}] is in a cycle or has two parents", node.index());
-        }
-        let transform = parent
-            * match node.transform() {
-                gltf::scene::Transform::Matrix { matrix } => {
-                    DMat4::from_cols_array_2d(&matrix.map(|column| column.map(f64::from)))
-                }
-                gltf::scene::Transform::Decomposed { translation, rotation, scale } => {
-                    DMat4::from_scale_rotation_translation(
-                        DVec3::from(scale.map(f64::from)),
-                        DQuat::from_array(rotation.map(f64::from)),
-                        DVec3::from(translation.map(f64::from)),
-                    )
-                }
-            };
-        nodes.push((node.index(), transform));
-        stack.extend(node.children().map(|child| (child, transform)));
-    }
-    nodes.sort_by_key(|&(index, _)| index);
-    Ok(nodes)
 }

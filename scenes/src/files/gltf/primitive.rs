@@ -3,13 +3,20 @@
 use super::file::File;
 use anyhow::{Result, ensure};
 use ghostlight_core::math::sin_cos;
+use ghostlight_core::mesh::{Influence, Skin, SkinBuf};
 use ghostlight_core::ray::trace::Attributes;
 use glam::{Vec2, Vec3};
 use gltf::mesh::{Mode, Semantic};
 
 pub(super) struct Primitive {
     pub positions: Vec<Vec3>,
+    /// One for each position, or none.
+    pub normals: Vec<Vec3>,
+    /// The colours and UVs.
     pub attributes: Vec<Attributes>,
+    /// Each target's offsets of the positions and of the normals; either may be empty.
+    pub morph_targets: Vec<[Vec<Vec3>; 2]>,
+    pub skin: Option<SkinBuf>,
     pub triangles: Vec<[u32; 3]>,
 }
 
@@ -32,14 +39,15 @@ impl File {
 
     pub fn primitive(&self, source: &gltf::Primitive<'_>) -> Result<Primitive> {
         let count = source.get(&Semantic::Positions).map_or(0, |accessor| accessor.count());
-        let positions: Vec<Vec3> =
-            bytemuck::cast_vec(self.per_vertex::<3>(source.get(&Semantic::Positions), count)?);
+        let vectors =
+            |accessor| self.per_vertex::<3>(accessor, count).map(bytemuck::cast_vec::<_, Vec3>);
+        let (positions, normals) =
+            (vectors(source.get(&Semantic::Positions))?, vectors(source.get(&Semantic::Normals))?);
+        let morph_targets = source
+            .morph_targets()
+            .map(|target| Ok([vectors(target.positions())?, vectors(target.normals())?]));
+        let morph_targets = morph_targets.collect::<Result<_>>()?;
         let mut attributes = vec![Attributes::default(); count];
-        for (vertex, normal) in
-            attributes.iter_mut().zip(self.per_vertex::<3>(source.get(&Semantic::Normals), count)?)
-        {
-            vertex.normal = Vec3::from(normal).normalize_or_zero();
-        }
         let colors = match source.get(&Semantic::Colors(0)) {
             Some(rgba) if rgba.dimensions().multiplicity() == 4 => self
                 .per_vertex::<4>(Some(rgba), count)?
@@ -72,7 +80,37 @@ impl File {
             Some(accessor) => self.indices::<1>(&accessor, count)?.into_flattened(),
             None => (0..count as u32).collect(),
         };
-        Ok(Primitive { positions, attributes, triangles: triangles(source.mode(), &indices) })
+        let (skin, triangles) =
+            (self.influences(source, count)?, triangles(source.mode(), &indices));
+        Ok(Primitive { positions, normals, attributes, morph_targets, skin, triangles })
+    }
+
+    /// Every set of joints and weights, vertex by vertex.
+    fn influences(&self, source: &gltf::Primitive<'_>, count: usize) -> Result<Option<SkinBuf>> {
+        let pairs = (0..).map_while(|set| {
+            source.get(&Semantic::Joints(set)).zip(source.get(&Semantic::Weights(set)))
+        });
+        let read = |(joints, weights): (gltf::Accessor<'_>, _)| {
+            ensure!(
+                joints.count() == count,
+                "accessors[{}] has {} elements for {count} vertices",
+                joints.index(),
+                joints.count()
+            );
+            Ok((self.indices::<4>(&joints, 1 << 16)?, self.per_vertex::<4>(Some(weights), count)?))
+        };
+        let sets: Vec<_> = pairs.map(read).collect::<Result<_>>()?;
+        let influences = (0..count).flat_map(|vertex| {
+            sets.iter().map(move |(joints, weights)| {
+                // Exporters leave any number in a joint that has no weight.
+                let joints = std::array::from_fn(|slot| {
+                    if weights[vertex][slot] > 0.0 { joints[vertex][slot] as u16 } else { 0 }
+                });
+                Influence { joints, weights: weights[vertex] }
+            })
+        });
+        let influences: Vec<_> = influences.collect();
+        Ok(if sets.is_empty() { None } else { Some(Skin::new(&influences, sets.len())?.into()) })
     }
 }
 

@@ -1,0 +1,286 @@
+//! Finds the pixels that triangles cover, a 4x4 tile at a time.
+
+use super::clip::clip_triangle;
+use super::setup::{Batch, END, ID, TO_CLIP, TOP};
+use super::{Draw, DrawSettings};
+use crate::math::lanes::{Floats, MAX_LANES, Simd, Uints, apart, lanes, take_lane};
+use core::ops::Range;
+
+/// Up to this many tiles, trying every one in a triangle's box beats finding its spans.
+const FEW_TILES: usize = 8;
+
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(super) struct Tile {
+    pub depths: [f32; 16],
+    pub ids: [u32; 16],
+}
+
+impl Tile {
+    pub const EMPTY: Self = Self { depths: [0.0; 16], ids: [0; 16] };
+}
+
+/// A corner on the screen, in 1/256 pixels.
+#[derive(Clone, Copy)]
+pub(super) struct Snapped {
+    pub x: i32,
+    pub y: i32,
+    pub depth: f32,
+}
+
+/// Rows of tiles that one thread owns.
+pub(super) struct Band<'a> {
+    pub tiles: &'a mut [Tile],
+    pub top: usize,
+    pub settings: &'a DrawSettings,
+}
+
+/// Not negative inside an edge: `at_origin + across * x + down * y`, for whole pixels.
+#[derive(Clone, Copy)]
+struct Edge {
+    across: i64,
+    down: i64,
+    at_origin: i64,
+}
+
+impl Edge {
+    #[inline(always)]
+    fn new(from: Snapped, to: Snapped) -> Self {
+        let (across, down) = (i64::from(from.y - to.y), i64::from(to.x - from.x));
+        // The top-left rule: a centre exactly on any other edge is outside.
+        let top_left = across > 0 || (across == 0 && down > 0);
+        let exact = across * i64::from(128 - from.x) + down * i64::from(128 - from.y)
+            - i64::from(!top_left);
+        // Pixels step it by multiples of 256, so the low bits cannot change its sign.
+        Self { across, down, at_origin: exact >> 8 }
+    }
+}
+
+/// A triangle that is ready to fill.
+struct Filler {
+    edges: [Edge; 3],
+    first: Snapped,
+    slope_x: f32,
+    slope_y: f32,
+    farthest: f32,
+    nearest: f32,
+    id: u32,
+}
+
+impl Filler {
+    #[inline(always)]
+    fn new([a, b, c]: [Snapped; 3], id: u32, cull_back: bool) -> Option<Self> {
+        let area = i64::from(b.x - a.x) * i64::from(c.y - a.y)
+            - i64::from(c.x - a.x) * i64::from(b.y - a.y);
+        if area == 0 || (cull_back && area > 0) {
+            return None;
+        }
+        let (second, third) = if area > 0 { (b, c) } else { (c, b) };
+        let (inverse, to_b, to_c) = (1.0 / area as f32, b.depth - a.depth, c.depth - a.depth);
+        let pick = |a: f32, b: f32, first: bool| if first { a } else { b };
+        let (low, high) =
+            (pick(a.depth, b.depth, a.depth < b.depth), pick(a.depth, b.depth, a.depth > b.depth));
+        Some(Self {
+            edges: [Edge::new(a, second), Edge::new(second, third), Edge::new(third, a)],
+            first: a,
+            slope_x: (to_b * (c.y - a.y) as f32 - to_c * (b.y - a.y) as f32) * inverse,
+            slope_y: (to_c * (b.x - a.x) as f32 - to_b * (c.x - a.x) as f32) * inverse,
+            farthest: pick(low, c.depth, low < c.depth),
+            nearest: pick(high, c.depth, high > c.depth),
+            id,
+        })
+    }
+
+    /// Fills the tiles of one row of them, whose first pixel is (left, top).
+    #[inline(always)]
+    fn fill_tiles<S: Simd>(&self, simd: S, tiles: &mut [Tile], left: usize, top: usize) {
+        for (tile, left) in tiles.iter_mut().zip((left..).step_by(4)) {
+            let mut starts = [0; 3];
+            for (start, edge) in starts.iter_mut().zip(&self.edges) {
+                *start = (edge.at_origin + edge.across * left as i64 + edge.down * top as i64)
+                    .clamp(-1 << 30, 1 << 30) as u32;
+            }
+            for at in (0..16).step_by(lanes::<S>()) {
+                let (x, y) = (Uints::indices(simd) & 3, (Uints::indices(simd) + at as u32) >> 2);
+                let mut signs = Uints::splat(simd, 0);
+                for (start, edge) in starts.into_iter().zip(&self.edges) {
+                    signs = signs | (x * edge.across as u32 + y * edge.down as u32 + start);
+                }
+                let right = ((x << 8) + (left as i32 * 256 + 128 - self.first.x) as u32).to_float();
+                let down = ((y << 8) + (top as i32 * 256 + 128 - self.first.y) as u32).to_float();
+                // A sliver's slopes are rough, so its depth is held between its corners'.
+                let depth = (right * self.slope_x + down * self.slope_y + self.first.depth)
+                    .max(self.farthest)
+                    .min(self.nearest);
+                let old = Floats::load(simd, &tile.depths[at..]);
+                let wins = signs.lt(1 << 31) & depth.gt(old);
+                depth.only(wins, old).store(&mut tile.depths[at..]);
+                Uints::splat(simd, self.id)
+                    .only(wins, Uints::load(simd, &tile.ids[at..]))
+                    .store(&mut tile.ids[at..]);
+            }
+        }
+    }
+}
+
+/// Finds, in floats and with a margin, which columns a triangle may cover in each row. Most rows
+/// of a sliver have none, and cost only this.
+struct RowSpans {
+    top: [f32; 2],
+    middle: [f32; 2],
+    /// From top to bottom, top to middle, and middle to bottom.
+    slopes: [f32; 3],
+    /// The rows from here on lie beside the last edge.
+    turn: f32,
+    margin: f32,
+}
+
+impl RowSpans {
+    #[inline(always)]
+    fn new([a, b, c]: [Snapped; 3]) -> Self {
+        let order = |a: Snapped, b: Snapped| if a.y <= b.y { (a, b) } else { (b, a) };
+        let (a, b) = order(a, b);
+        let (b, bottom) = order(b, c);
+        let (top, middle) = order(a, b);
+        let slope =
+            |from: Snapped, to: Snapped| (to.x - from.x) as f32 / (to.y - from.y).max(1) as f32;
+        let pixels =
+            |corner: Snapped| [(corner.x - 128) as f32 / 256.0, (corner.y - 128) as f32 / 256.0];
+        Self {
+            top: pixels(top),
+            middle: pixels(middle),
+            slopes: [slope(top, bottom), slope(top, middle), slope(middle, bottom)],
+            turn: pixels(middle)[1],
+            margin: (top.x.abs().max(middle.x.abs()).max(bottom.x.abs()) + 256) as f32
+                * (1.0 / 256.0 / 1_048_576.0),
+        }
+    }
+
+    /// The first column and the one after the last, within `0..=width`.
+    #[inline(always)]
+    fn columns<S: Simd>(&self, rows: Floats<S>, width: u32) -> (Uints<S>, Uints<S>) {
+        let long = (rows - self.top[1]).loose_mul_add(self.slopes[0], self.top[0]);
+        let upper = (rows - self.top[1]).loose_mul_add(self.slopes[1], self.top[0]);
+        let short = upper.only(
+            rows.lt(self.turn),
+            (rows - self.middle[1]).loose_mul_add(self.slopes[2], self.middle[0]),
+        );
+        let (left, right) =
+            (long.min(short) + (1.0 - self.margin), long.max(short) + (1.0 + self.margin));
+        (left.max(0.0).min(width as f32).truncate(), right.max(0.0).min(width as f32).truncate())
+    }
+}
+
+/// The pixels whose centres lie between the least and greatest of three coordinates.
+#[inline(always)]
+fn pixels_between([a, b, c]: [i32; 3], limits: Range<usize>) -> Range<usize> {
+    let (first, end) = ((a.min(b).min(c) + 127) >> 8, (a.max(b).max(c) + 128) >> 8);
+    (first.max(0) as usize).max(limits.start)..(end.max(0) as usize).min(limits.end)
+}
+
+impl Band<'_> {
+    #[inline(always)]
+    fn rows(&self) -> Range<usize> {
+        self.top
+            ..(self.top + self.tiles.len() / (self.settings.width as usize).div_ceil(4) * 4)
+                .min(self.settings.height as usize)
+    }
+
+    #[inline(always)]
+    pub fn fill_batch<S: Simd>(&mut self, simd: S, draw: &Draw<'_>, batch: &Batch) {
+        let (rows, columns) = (self.rows(), &*batch.columns);
+        for at in (0..batch.len).step_by(lanes::<S>()) {
+            let (top, end) =
+                (Uints::load(simd, &columns[TOP][at..]), Uints::load(simd, &columns[END][at..]));
+            let reaches = top.eq(TO_CLIP) | (top.lt(rows.end as u32) & end.gt(rows.start as u32));
+            let mut left = (reaches & Uints::indices(simd).lt((batch.len - at) as u32)).bits();
+            while left != 0 {
+                let index = at + take_lane(&mut left);
+                let id = columns[ID][index];
+                if columns[TOP][index] == TO_CLIP {
+                    let (corners, count) = clip_triangle(draw, self.settings, id);
+                    for pair in corners[..count].windows(2).skip(1) {
+                        apart(
+                            simd,
+                            #[inline(always)]
+                            || {
+                                self.fill_triangle(
+                                    simd,
+                                    [corners[0], pair[0], pair[1]],
+                                    id,
+                                    rows.clone(),
+                                )
+                            },
+                        );
+                    }
+                } else {
+                    let corner = |first: usize| Snapped {
+                        x: columns[first][index] as i32,
+                        y: columns[first + 1][index] as i32,
+                        depth: f32::from_bits(columns[first + 2][index]),
+                    };
+                    self.fill_triangle(simd, [corner(0), corner(3), corner(6)], id, rows.clone());
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn fill_triangle<S: Simd>(
+        &mut self,
+        simd: S,
+        corners: [Snapped; 3],
+        id: u32,
+        rows: Range<usize>,
+    ) {
+        let ([a, b, c], width) = (corners, self.settings.width);
+        let (rows, columns) = (
+            pixels_between([a.y, b.y, c.y], rows),
+            pixels_between([a.x, b.x, c.x], 0..width as usize),
+        );
+        let Some(filler) = Filler::new(corners, id, self.settings.cull_back != 0) else { return };
+        if rows.is_empty() || columns.is_empty() {
+            return;
+        }
+        let (across, first_row) = ((width as usize).div_ceil(4), rows.start & !3);
+        let tiles = columns.start / 4..columns.end.div_ceil(4);
+        if tiles.len() * (rows.end - first_row).div_ceil(4) <= FEW_TILES {
+            for top in (first_row..rows.end).step_by(4) {
+                filler.fill_tiles(
+                    simd,
+                    &mut self.tiles[(top - self.top) / 4 * across..][tiles.clone()],
+                    4 * tiles.start,
+                    top,
+                );
+            }
+            return;
+        }
+        let (spans, mut firsts, mut ends) =
+            (RowSpans::new(corners), [0; MAX_LANES], [0; MAX_LANES]);
+        for start in (first_row..rows.end).step_by(lanes::<S>()) {
+            let y = Uints::indices(simd) + start as u32;
+            let (first, end) = spans.columns(y.to_float(), width);
+            let covered = first.lt(end) & (y - rows.start as u32).lt(rows.len() as u32);
+            let mut left = covered.bits();
+            if left == 0 {
+                continue;
+            }
+            first.only(covered, u32::MAX).store(&mut firsts);
+            end.only(covered, 0).store(&mut ends);
+            while left != 0 {
+                let lane = left.trailing_zeros() as usize & 12;
+                left &= !(15 << lane);
+                let first =
+                    firsts[lane..lane + 4].iter().copied().fold(u32::MAX, u32::min) as usize / 4;
+                let end =
+                    ends[lane..lane + 4].iter().copied().fold(0, u32::max).div_ceil(4) as usize;
+                filler.fill_tiles(
+                    simd,
+                    &mut self.tiles[(start + lane - self.top) / 4 * across..][first..end],
+                    4 * first,
+                    start + lane,
+                );
+            }
+        }
+    }
+}

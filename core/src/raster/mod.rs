@@ -1,0 +1,196 @@
+//! A triangle rasteriser.
+//!
+//! Corners snap to 1/256 of a pixel, and coverage is exact in integers with the top-left rule, so
+//! triangles that share an edge cover each pixel once. Each pixel keeps only the depth and id of
+//! its nearest triangle, the earliest of equals, so the order of the work cannot matter. Every
+//! pixel is then shaded once.
+//!
+//! ```
+//! use ghostlight_core::mesh::{Mesh, Triangles};
+//! use ghostlight_core::raster::{Draw, Rasterizer, Stage, Style};
+//! use ghostlight_core::{Cpu, frame::Size, glam::{Vec3, vec3}, ray::Camera};
+//!
+//! let corners = [vec3(-1.0, -1.0, 0.0), vec3(1.0, -1.0, 0.0), vec3(0.0, 1.0, 0.0)];
+//! let draw = Draw::new(Mesh::new(&corners, Triangles::Fan), Style::default());
+//! let stage = Stage::perspective(&Camera::new(Vec3::Z * 3.0, Vec3::ZERO, 1.0), 0.1, Size::new(9, 9)?)?;
+//! let mut pixels = [0; 81];
+//! Rasterizer::default().render(Cpu::serial(), &stage, &[draw], &mut pixels)?;
+//! assert_eq!([pixels[0], pixels[40]], [0xff00_0000, 0xffff_ffff]);
+//! # Ok::<(), ghostlight_core::Error>(())
+//! ```
+
+mod circle;
+mod clip;
+mod fill;
+mod settings;
+mod setup;
+mod shade;
+mod vertex;
+
+pub use circle::Circle;
+pub use settings::{Counts, DrawSettings, Lighting, Lights, Paint, Stage, Style, Wind};
+
+use crate::executor::for_each;
+use crate::mesh::{Instance, Mesh};
+use crate::{Cpu, Error};
+use alloc::vec::Vec;
+use fearless_simd::dispatch;
+use fill::{Band, Tile};
+use setup::{Batch, Spans};
+
+/// A mesh and its instances.
+#[derive(Clone, Copy, Debug)]
+pub struct Draw<'a> {
+    /// The mesh.
+    pub mesh: Mesh<'a>,
+    /// Its copies.
+    pub instances: &'a [Instance],
+    /// Each instance's level, as [`Culling`](crate::mesh::Culling) gives it; empty for level 0.
+    /// An instance whose level has no triangles is not drawn.
+    pub levels: &'a [u8],
+    /// What [`Style::lights`] asks for: the share of the sky's red, green and blue and of the sun
+    /// that arrives, each out of 255.
+    pub lights: &'a [[u8; 4]],
+    /// How it looks.
+    pub style: Style,
+}
+
+impl<'a> Draw<'a> {
+    /// One copy of a mesh, where it is.
+    pub fn new(mesh: Mesh<'a>, style: Style) -> Self {
+        Self { mesh, instances: &[Instance::IDENTITY], levels: &[], lights: &[], style }
+    }
+
+    fn counts(&self) -> Counts {
+        let Mesh { positions, normals, colors, uvs, triangles } = self.mesh;
+        Counts {
+            vertices: positions.len(),
+            attributes: [normals.len(), colors.len(), uvs.len()],
+            list: if let crate::mesh::Triangles::List(list) = triangles {
+                Some(list.len())
+            } else {
+                None
+            },
+            instances: self.instances.len(),
+            levels: self.levels.len(),
+            lights: self.lights.len(),
+        }
+    }
+}
+
+/// The depth buffer and working memory, which grow to the largest frame and are then reused.
+#[derive(Default)]
+pub struct Rasterizer {
+    tiles: Vec<Tile>,
+    tiles_across: usize,
+    batches: Vec<Batch>,
+    settings: Vec<DrawSettings>,
+}
+
+impl Rasterizer {
+    /// Draws one frame into `pixels`, which must hold exactly the picture.
+    pub fn render(
+        &mut self,
+        cpu: Cpu<'_>,
+        stage: &Stage,
+        draws: &[Draw<'_>],
+        pixels: &mut [u32],
+    ) -> Result<(), Error> {
+        Error::require_len("pixels", pixels.len(), stage.size.pixels())?;
+        self.settings.clear();
+        for draw in draws {
+            draw.mesh.check()?;
+            self.settings.push(DrawSettings::new(
+                stage,
+                &draw.style,
+                draw.counts(),
+                self.settings.last(),
+            )?);
+        }
+        let (width, height, threads) = (
+            stage.size.width() as usize,
+            stage.size.height() as usize,
+            cpu.executor.threads().max(1),
+        );
+        self.tiles_across = width.div_ceil(4);
+        self.tiles.resize(self.tiles_across * height.div_ceil(4), Tile::EMPTY);
+        self.batches.resize_with(if threads > 1 { 8 * threads } else { 1 }, Batch::default);
+        let band_rows =
+            height.div_ceil(if threads > 1 { 3 * threads } else { 1 }).next_multiple_of(4);
+        let band_tiles = band_rows / 4 * self.tiles_across;
+        for_each(cpu.executor, self.tiles.chunks_mut(band_tiles), |tiles| tiles.fill(Tile::EMPTY));
+
+        // In each round, threads set up batches of triangles, then each fills its band from all.
+        for (draw, settings) in draws.iter().zip(&self.settings) {
+            let mut spans = Spans::new(draw, settings);
+            loop {
+                let count = self
+                    .batches
+                    .iter_mut()
+                    .zip(&mut spans)
+                    .map(|(batch, span)| batch.span = span)
+                    .count();
+                if count == 0 {
+                    break;
+                }
+                for_each(cpu.executor, self.batches[..count].iter_mut(), |batch| {
+                    dispatch!(cpu.level.0, simd => batch.set_up(simd, draw, settings));
+                });
+                let batches = &self.batches[..count];
+                for_each(
+                    cpu.executor,
+                    self.tiles.chunks_mut(band_tiles).enumerate(),
+                    |(index, tiles)| {
+                        let mut band = Band { tiles, top: index * band_rows, settings };
+                        batches.iter().for_each(|batch| dispatch!(cpu.level.0, simd => band.fill_batch(simd, draw, batch)));
+                    },
+                );
+            }
+        }
+
+        let rows =
+            self.tiles.chunks(self.tiles_across).zip(pixels.chunks_mut(4 * width)).enumerate();
+        for_each(cpu.executor, rows, |(index, (tiles, pixels))| {
+            pixels.fill(stage.background);
+            for (draw, settings) in draws.iter().zip(&self.settings) {
+                dispatch!(cpu.level.0, simd => shade::shade_row(simd, draw, settings, 4 * index, tiles, pixels));
+            }
+        });
+        Ok(())
+    }
+
+    /// What a pixel of the last frame shows, for picking; `None` for the background.
+    pub fn fragment(&self, x: u32, y: u32) -> Option<Fragment> {
+        let (x, y) = (x as usize, y as usize);
+        let tile = self
+            .tiles
+            .get(y / 4 * self.tiles_across + x / 4)
+            .filter(|_| x / 4 < self.tiles_across)?;
+        let (depth, id) = (tile.depths[y % 4 * 4 + x % 4], tile.ids[y % 4 * 4 + x % 4]);
+        let draw = self
+            .settings
+            .iter()
+            .position(|settings| (settings.first_id..settings.end_id).contains(&id))?;
+        let (instance, triangle) = self.settings[draw].split_id(id);
+        Some(Fragment { draw, instance, triangle, depth })
+    }
+}
+
+/// The nearest triangle at a pixel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fragment {
+    /// The index of its draw.
+    pub draw: usize,
+    /// The index of its instance.
+    pub instance: usize,
+    /// Its index within its level.
+    pub triangle: usize,
+    /// 1 at the near plane and 0 at the far one.
+    pub depth: f32,
+}
+
+/// The pixel that [`Paint::Lit`] gives for some linear light, such as a background's.
+pub fn developed_pixel(light: glam::Vec3) -> u32 {
+    use crate::math::{color, vector::Vecs};
+    color::pack_pixel(color::develop(Vecs::splat(fearless_simd::Fallback::new(), light))).lane(0)
+}
