@@ -274,7 +274,8 @@ fn blend<S: Simd, T: Sample, const C: usize, const N: usize>(
     taps: &[Words<N>; 4],
     blended: &mut Words<N>,
 ) {
-    let (bits, weighted) = (8 * size_of::<T>(), C % 2 == 0 && source.layout.channels.has_alpha());
+    let (bits, weighted) =
+        (8 * size_of::<T>(), C.is_multiple_of(2) && source.layout.channels.has_alpha());
     for at in (0..count.min(RUN)).step_by(lanes::<S>()) {
         let (right, down) =
             (Floats::load(simd, &places.right[at..]), Floats::load(simd, &places.down[at..]));

@@ -28,6 +28,7 @@ pub(crate) fn pack_pixel<S: Simd>(color: Vecs<S>) -> Uints<S> {
 }
 
 #[inline(always)]
+#[cfg(feature = "alloc")]
 fn develop_channel<S: Simd>(light: Floats<S>) -> Floats<S> {
     let over = (light - 0.6).max(0.0);
     let root = (light.max(0.0).min(0.6) + over / (1.0 + over * 2.5)).sqrt();
@@ -37,6 +38,7 @@ fn develop_channel<S: Simd>(light: Floats<S>) -> Floats<S> {
 /// Eases light above 0.6 toward 1, and encodes it with a short polynomial that is within two
 /// 8-bit steps of sRGB.
 #[inline(always)]
+#[cfg(feature = "alloc")]
 pub(crate) fn develop<S: Simd>(light: Vecs<S>) -> Vecs<S> {
     Vecs::new(develop_channel(light.x), develop_channel(light.y), develop_channel(light.z))
 }

@@ -30,9 +30,9 @@ kernel void gl_convert(global const gl_sample *restrict source, gl_shape shape, 
     }
     float4 v = gl_load_pixel(source, at) / GL_ONE;
     float alpha = v.w;
-    if (transfer == GL_DECODE)
+    if (transfer & GL_DECODE)
         v = (float4)(gl_srgb_to_linear(v.x), gl_srgb_to_linear(v.y), gl_srgb_to_linear(v.z), gl_srgb_to_linear(v.w));
-    if (transfer == GL_ENCODE) v = (float4)(gl_encode_srgb(v.xyz), gl_linear_to_srgb(v.w));
+    if (transfer & GL_ENCODE) v = (float4)(gl_encode_srgb(v.xyz), gl_linear_to_srgb(v.w));
     if (GL_ALPHA) v.w = alpha;
     if (depth == GL_U8)
         GL_WRITE(uchar, target, at, convert_uchar4(gl_round_samples(v * 255.0f, 255.0f)));

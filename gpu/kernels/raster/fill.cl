@@ -68,7 +68,7 @@ GL_INLINE void gl_fill_rows(gl_snapped t, int width, int2 rows, int row_step, in
     if (y.y > y.z) x = x.xzy, y = y.xzy;
     if (y.x > y.y) x = x.yxz, y = y.yxz;
     float3 px = convert_float3(x - 128) * 0x1p-8f, py = convert_float3(y - 128) * 0x1p-8f;
-    float3 slopes = native_divide(convert_float3(x.zyz - x.xxy), convert_float3(max(y.zyz - y.xxy, 1)));
+    float3 slopes = native_divide(convert_float3(x.zyz - x.xxy), convert_float3(max(y.zyz - y.xxy, (int3)(1))));
     float margin = (gl_max_element(fabs(px)) + 2.0f) * 0x1p-19f;
     for (int row = rows.x; row < rows.y; row += row_step) {
         float below_top = (float)row - py.x, below_middle = (float)row - py.y;

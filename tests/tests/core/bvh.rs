@@ -65,7 +65,10 @@ fn rays_around(center: Vec3, scale: f32, count: usize) -> Vec<Ray> {
                 t_min: own.range(-0.5, 0.5),
                 ..Ray::between(origin, center + own.in_cube() * scale)
             },
-            2 => Ray::new(origin, Vec3::AXES[index % 3] * if index % 2 == 0 { 1.0 } else { -1.0 }),
+            2 => Ray::new(
+                origin,
+                Vec3::AXES[index % 3] * if index.is_multiple_of(2) { 1.0 } else { -1.0 },
+            ),
             _ => {
                 let eye = shared.direction() * 3.0;
                 Ray::new(center + eye * scale, shared.in_cube() * 0.8 + own.in_cube() * 0.03 - eye)

@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow};
 use ghostlight_core::frame::Size;
 use ghostlight_scenes::{Quality, Renderer, View};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -52,7 +52,7 @@ pub struct Watcher {
     unsettled: bool,
 }
 
-fn stamp(path: &PathBuf) -> Stamp {
+fn stamp(path: &Path) -> Stamp {
     let metadata = path.metadata().ok()?;
     Some((metadata.modified().ok()?, metadata.len()))
 }

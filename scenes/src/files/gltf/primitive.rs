@@ -116,11 +116,13 @@ impl File {
 
 /// Points and lines have no area, so they give no triangles.
 fn triangles(mode: Mode, indices: &[u32]) -> Vec<[u32; 3]> {
-    let windows = indices.windows(3).enumerate();
+    let windows = indices.windows(3);
     match mode {
         Mode::Triangles => indices.as_chunks().0.to_vec(),
-        Mode::TriangleStrip => windows.map(|(i, w)| [w[0], w[1 + i % 2], w[2 - i % 2]]).collect(),
-        Mode::TriangleFan => windows.map(|(_, w)| [w[1], w[2], indices[0]]).collect(),
+        Mode::TriangleStrip => {
+            windows.enumerate().map(|(i, w)| [w[0], w[1 + i % 2], w[2 - i % 2]]).collect()
+        }
+        Mode::TriangleFan => windows.map(|w| [w[1], w[2], indices[0]]).collect(),
         Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => Vec::new(),
     }
 }
