@@ -12,6 +12,18 @@ use fearless_simd::{Fallback, prelude::*};
 
 /// The widest vector, in lanes.
 pub(crate) const MAX_LANES: usize = 16;
+
+/// Repeats a block once for each halving of a count up to 16. As a loop, the compiler would keep
+/// the rows of a transposition in memory.
+macro_rules! each_halving {
+    ($count:expr, $step:block) => {
+        each_halving!($count, $step, 2, 4, 8, 16)
+    };
+    ($count:expr, $step:block, $($least:literal),+) => {{
+        const { assert!($count <= 16) };
+        $(if $count >= $least $step)+
+    }};
+}
 const LANE_INDICES: [u32; MAX_LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 #[derive(Clone, Copy)]
@@ -212,27 +224,27 @@ impl<S: Simd> Floats<S> {
         for (index, row) in rows.iter_mut().enumerate() {
             *row = Self::load(simd, &records[index * lanes::<S>()..]);
         }
-        for _ in 0..N.ilog2() {
+        each_halving!(N, {
             let old = rows;
             for pair in 0..N / 2 {
                 (rows[pair].0, rows[pair + N / 2].0) =
                     old[2 * pair].0.deinterleave(old[2 * pair + 1].0);
             }
-        }
+        });
         rows
     }
     /// The inverse of [`load_interleaved`](Self::load_interleaved).
     #[inline(always)]
     pub fn store_interleaved<const N: usize>(mut rows: [Self; N], records: &mut [f32]) {
         let records = &mut records[..N * lanes::<S>()];
-        for _ in 0..N.ilog2() {
+        each_halving!(N, {
             let old = rows;
             for pair in 0..N / 2 {
                 (rows[2 * pair].0, rows[2 * pair + 1].0) =
                     old[pair].0.interleave(old[pair + N / 2].0);
             }
-        }
-        for (index, row) in rows.into_iter().enumerate() {
+        });
+        for (index, row) in rows.iter().enumerate() {
             row.store(&mut records[index * lanes::<S>()..]);
         }
     }

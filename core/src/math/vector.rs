@@ -66,6 +66,14 @@ fn component<S: Simd>([a, b, c]: [Floats<S>; 3], which: usize) -> Floats<S> {
     ))
 }
 
+#[inline(always)]
+fn store_rows<S: Simd>([a, b, c]: [Floats<S>; 3], vectors: &mut [Vec3]) {
+    let floats: &mut [f32] = bytemuck::cast_slice_mut(vectors);
+    a.store(floats);
+    b.store(&mut floats[lanes::<S>()..]);
+    c.store(&mut floats[2 * lanes::<S>()..]);
+}
+
 /// Moves a component's values to the lanes that they have when interleaved.
 #[inline(always)]
 fn spread<S: Simd>(values: Floats<S>, which: usize) -> Floats<S> {
@@ -136,10 +144,11 @@ impl<S: Simd> Vecs<S> {
             },
         );
         let floats: &[f32] = bytemuck::cast_slice(vectors);
-        let rows = [0, 1, 2].map(
-            #[inline(always)]
-            |row| Floats::load(simd, &floats[row * lanes::<S>()..]),
-        );
+        let rows = [
+            Floats::load(simd, floats),
+            Floats::load(simd, &floats[lanes::<S>()..]),
+            Floats::load(simd, &floats[2 * lanes::<S>()..]),
+        ];
         Self::new(component(rows, 0), component(rows, 1), component(rows, 2))
     }
 
@@ -154,14 +163,11 @@ impl<S: Simd> Vecs<S> {
                 .only(holds(simd, index, 0), spread[1].only(holds(simd, index, 1), spread[2]));
         }
         if let Some(vectors) = vectors.get_mut(..lanes::<S>()) {
-            for (row, floats) in rows
-                .into_iter()
-                .zip(bytemuck::cast_slice_mut(vectors).chunks_exact_mut(lanes::<S>()))
-            {
-                row.store(floats);
-            }
+            store_rows(rows, vectors);
         } else {
-            vectors.iter_mut().enumerate().for_each(|(lane, vector)| *vector = self.lane(lane));
+            let mut padded = [Vec3::ZERO; MAX_LANES];
+            store_rows(rows, &mut padded);
+            vectors.copy_from_slice(&padded[..vectors.len()]);
         }
     }
 

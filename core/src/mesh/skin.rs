@@ -97,10 +97,13 @@ fn blend_joints<S: Simd>(
     palette: &[[f32; 16]],
     Influence { joints, weights }: &Influence,
 ) -> f32x16<S> {
-    (f32x16::load_array_ref(simd, &palette[usize::from(joints[0])]) * weights[0]
-        + f32x16::load_array_ref(simd, &palette[usize::from(joints[1])]) * weights[1])
-        + (f32x16::load_array_ref(simd, &palette[usize::from(joints[2])]) * weights[2]
-            + f32x16::load_array_ref(simd, &palette[usize::from(joints[3])]) * weights[3])
+    // SAFETY: the influence is a `Skin`'s, and `apply` checked the palette against its last joint.
+    #[allow(unsafe_code)]
+    let matrix = |slot: usize| unsafe { palette.get_unchecked(usize::from(joints[slot])) };
+    (f32x16::load_array_ref(simd, matrix(0)) * weights[0]
+        + f32x16::load_array_ref(simd, matrix(1)) * weights[1])
+        + (f32x16::load_array_ref(simd, matrix(2)) * weights[2]
+            + f32x16::load_array_ref(simd, matrix(3)) * weights[3])
 }
 
 #[repr(align(64))]
