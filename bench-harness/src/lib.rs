@@ -1,5 +1,10 @@
-//! Ghostlight's benchmark workloads, and the method that times them.
+//! Ghostlight's benchmark workloads, the method that times them, and the reports.
 
 pub mod case;
+pub mod comparison;
+pub mod report;
+pub mod results;
+pub mod run;
 pub mod timing;
+pub mod worker;
 pub mod workloads;

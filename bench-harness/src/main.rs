@@ -1,42 +1,59 @@
 //! The `ghostlight-bench` command.
 
-use anyhow::Result;
-use clap::Parser;
-use ghostlight_bench::{timing::Timings, workloads};
-use ghostlight_scenes::{Device, DeviceOptions, use_threads};
-use std::time::Duration;
+use anyhow::{Result, ensure};
+use clap::{Parser, Subcommand};
+use ghostlight_bench::{comparison::Comparison, report, results::Results, run, worker};
+use ghostlight_scenes::{DeviceOptions, exit_code, use_threads};
+use std::{path::PathBuf, process::ExitCode};
 
+/// Compares hardware on Ghostlight's workloads, and checks every device's answers.
 #[derive(Parser)]
+#[command(version)]
 struct Cli {
-    only: Vec<String>,
+    #[command(subcommand)]
+    command: Command,
     #[command(flatten)]
     options: DeviceOptions,
 }
 
-fn main() -> Result<()> {
-    let cli = Cli::parse();
+#[derive(Subcommand)]
+enum Command {
+    /// Measure every device of this machine, or the one that --device names
+    Run(run::Args),
+    /// Make one report from any number of results files
+    Compare {
+        /// The files; the first is the baseline
+        #[arg(required = true, value_name = "RESULTS.json")]
+        files: Vec<PathBuf>,
+        /// The folder for the report
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// Fail if a case is this much slower than on the same device in the first file
+        #[arg(long, value_name = "PERCENT")]
+        fail_above: Option<u32>,
+    },
+    #[command(hide = true)]
+    Worker,
+}
+
+fn dispatch(cli: Cli) -> Result<()> {
     use_threads(cli.options.threads)?;
-    let devices = cli.options.device.named()?.map_or_else(Device::all, |device| vec![device]);
-    for case in workloads::all()?.iter().filter(|case| {
-        cli.only.iter().any(|only| format!("{} {}", case.workload, case.name).contains(only))
-    }) {
-        for &device in &devices {
-            let mut job = case.prepare(device)?;
-            let budget = Duration::from_millis(200);
-            print!(
-                "{} {:38} {:9} {:9.4}",
-                case.workload,
-                case.name,
-                device.id(),
-                Timings::measure(budget, || job.compute())?.median()
-            );
-            if let Some(frames) = job.as_frames() {
-                print!(" read {:.4}", Timings::measure(budget, || frames.read_back())?.median());
-                print!(" whole {:.4}", Timings::measure(budget, || frames.whole())?.median());
-                print!(" stream {:.4}", Timings::measure(budget, || frames.streamed())?.mean());
-            }
-            println!(" {:08x}", job.checksum()? as u32);
+    match cli.command {
+        Command::Run(args) => run::run(&args, &cli.options.device),
+        Command::Worker => worker::serve(&cli.options.device),
+        Command::Compare { files, out, fail_above } => {
+            let runs = files.iter().map(|file| Results::open(file)).collect::<Result<Vec<_>>>()?;
+            let comparison = Comparison::new(&runs);
+            report::claim_folder(&out)?;
+            report::write(&comparison, &out)?;
+            let Some(percent) = fail_above else { return Ok(()) };
+            let regressions = comparison.regressions(percent.into())?;
+            ensure!(regressions.is_empty(), "regressions:\n{}", regressions.join("\n"));
+            Ok(())
         }
     }
-    Ok(())
+}
+
+fn main() -> ExitCode {
+    exit_code(dispatch(Cli::parse()))
 }

@@ -30,6 +30,7 @@ pub mod mesh;
 pub mod raster;
 pub mod ray;
 pub mod sampling;
+pub mod sh;
 
 pub use cpu::{Cpu, SimdLevel};
 pub use error::Error;

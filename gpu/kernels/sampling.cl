@@ -41,6 +41,19 @@ GL_INLINE float3 gl_sphere_point(float u, float v) {
     return (float3)(ring * turn.y, y, ring * turn.x);
 }
 
+#define GL_SPHERE 0u
+#define GL_HEMISPHERE 1u
+#define GL_DISC 2u
+
+GL_INLINE float3 gl_fibonacci_point(uint shape, uint index, uint count) {
+    uint turn = index * GL_GOLDEN + (uint)(int)((float)(int)index * 0.4972303f);
+    float2 around = gl_sin_cos((float)(int)turn * (GL_TAU / 4294967296.0f));
+    float scale = 0.5f / (float)count;
+    float before = (float)(int)(2 * index + 1) * scale, after = (float)(int)(2 * (count - index) - 1) * scale;
+    float ring = sqrt(shape == GL_SPHERE ? before * after * 4.0f : shape == GL_HEMISPHERE ? before * (after + 1.0f) : before);
+    return (float3)(ring * around.y, shape == GL_SPHERE ? after - before : shape == GL_HEMISPHERE ? after : 0.0f, ring * around.x);
+}
+
 GL_INLINE float3 gl_gaussian_vector(uint key, uint draw) {
     float first = sqrt(gl_log2(1.0f - gl_to_unit(gl_draw_bits(key, draw))) * (-2.0f * GL_LN_2));
     float second = sqrt(gl_log2(1.0f - gl_to_unit(gl_draw_bits(key, draw + 1))) * (-2.0f * GL_LN_2));

@@ -35,6 +35,7 @@ mod pacer;
 mod program;
 pub mod raster;
 pub mod ray;
+pub mod sh;
 
 pub use buffer::Buffer;
 pub use context::Gpu;

@@ -5,6 +5,7 @@ mod filter;
 mod options;
 mod pose;
 mod render;
+mod sh;
 mod window;
 
 use anyhow::Result;
@@ -34,6 +35,8 @@ enum Command {
     Filter(filter::Args),
     /// Export a moment of a glTF model's animation
     Pose(pose::Args),
+    /// Project an environment map onto spherical harmonics
+    Sh(sh::Args),
     /// List the devices of this machine
     Devices(devices::Args),
 }
@@ -49,6 +52,7 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Render(args)) => render::run(&args, choice),
         Some(Command::Filter(args)) => filter::run(&args, choice),
         Some(Command::Pose(args)) => pose::run(&args, choice),
+        Some(Command::Sh(args)) => sh::run(&args, choice),
         Some(Command::Devices(args)) => devices::run(&args, choice),
     }
 }

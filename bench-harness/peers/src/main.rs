@@ -7,6 +7,7 @@ mod ghost;
 mod python;
 mod raster;
 mod rays;
+mod sh;
 mod skin;
 mod table;
 mod whitted;
@@ -64,7 +65,8 @@ fn run(cli: Cli) -> Result<()> {
                 "ghost" => ghost::run(&mut table)?,
                 "whitted" => whitted::run(&mut table)?,
                 "circle" => raster::run(&mut table)?,
-                "skin" => skin::run(&mut table)?,
+                "sh" => sh::run(&mut table)?,
+"skin" => skin::run(&mut table)?,
                 "filter" => filter::run(&mut table)?,
                 _ => rays::run(&mut table)?,
             }

@@ -5,13 +5,14 @@ pub mod filter;
 pub mod frames;
 pub mod raster;
 pub mod rays;
+pub mod sh;
 pub mod skin;
 
 use crate::case::Case;
 use anyhow::Result;
 
 /// The workloads, in the order of a run.
-pub const NAMES: [&str; 6] = ["ghost", "whitted", "rays", "filter", "circle", "skin"];
+pub const NAMES: [&str; 7] = ["ghost", "whitted", "rays", "filter", "circle", "skin", "sh"];
 
 /// Every case. Inputs are made only when a case is prepared.
 pub fn all() -> Result<Vec<Case>> {
@@ -20,5 +21,6 @@ pub fn all() -> Result<Vec<Case>> {
     cases.extend(filter::cases()?);
     cases.extend(raster::cases()?);
     cases.extend(skin::cases());
+    cases.extend(sh::cases()?);
     Ok(cases)
 }

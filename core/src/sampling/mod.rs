@@ -3,7 +3,10 @@
 //! There is no generator state: a number is a hash of (seed, item, draw), so it does not depend
 //! on which thread, lane or device asks for it.
 
+mod fibonacci;
 pub(crate) mod random;
+
+pub use fibonacci::Fibonacci;
 
 use crate::math::lanes::Uints;
 use fearless_simd::Fallback;

@@ -5,11 +5,13 @@ mod image;
 mod memory;
 mod mesh;
 mod ray;
+mod sh;
 
 pub use image::Images;
 pub use memory::{FrameQueue, Memory};
 pub use mesh::{Batch, MeshData, Meshes};
 pub use ray::Rays;
+pub use sh::Harmonics;
 
 use crate::Device;
 use anyhow::Result;
@@ -20,9 +22,9 @@ use ghostlight_gpu::Gpu;
 pub type Host = Cpu<'static>;
 
 /// Every family of routines.
-pub trait Backend: Memory + Rays + Images + Meshes {}
+pub trait Backend: Memory + Rays + Images + Meshes + Harmonics {}
 
-impl<B: Memory + Rays + Images + Meshes> Backend for B {}
+impl<B: Memory + Rays + Images + Meshes + Harmonics> Backend for B {}
 
 /// An open device of either kind.
 #[derive(Clone)]

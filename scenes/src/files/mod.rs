@@ -1,6 +1,7 @@
 //! Reading scenes, and writing results.
 
 mod effect;
+mod environment;
 mod framing;
 mod gltf;
 mod output;
@@ -8,8 +9,9 @@ mod picture;
 mod scene_file;
 mod scene_schema;
 
+pub use environment::Environment;
 pub use gltf::{Model, Posed};
-pub use output::{save_frame, save_frame_as_new, write_whole};
+pub use output::{encode_frame, save_frame, save_frame_as_new, write_whole};
 pub use picture::{Picture, PictureFormat};
 
 use crate::Scene;

@@ -46,7 +46,8 @@ pub fn write_whole(path: &Path, write: impl FnOnce(&mut Writer<'_>) -> Result<()
     replace().with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn encode_frame(writer: &mut Writer<'_>, size: Size, pixels: &[u32]) -> Result<()> {
+/// Encodes a frame as PNG.
+pub fn encode_frame(writer: impl Write, size: Size, pixels: &[u32]) -> Result<()> {
     let rgb: Vec<[u8; 3]> =
         pixels.iter().map(|pixel| [16, 8, 0].map(|shift| (pixel >> shift) as u8)).collect();
     let encoder = PngEncoder::new_with_quality(writer, CompressionType::Fast, FilterType::Adaptive);

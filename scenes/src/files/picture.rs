@@ -128,6 +128,11 @@ impl Picture {
         Ok(self.take_image()?.into_rgba8())
     }
 
+    /// The picture as RGB floats, without decoding.
+    pub(super) fn into_rgb32f(mut self) -> Result<image::Rgb32FImage> {
+        Ok(self.take_image()?.into_rgb32f())
+    }
+
     /// Moves the samples into the `image` crate's type. Grey floats become colour, as it needs.
     fn take_image(&mut self) -> Result<DynamicImage> {
         fn buffer<P: image::Pixel<Subpixel: bytemuck::Pod>>(

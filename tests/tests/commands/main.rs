@@ -1,6 +1,8 @@
 //! The built commands, run as a user would.
 
+mod bench;
 mod filter;
 mod opencl;
 mod render;
+mod sh;
 mod window;

@@ -6,4 +6,5 @@ mod math;
 mod mesh;
 mod primitives;
 mod raster;
+mod sh;
 mod shading;
