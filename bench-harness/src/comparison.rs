@@ -15,9 +15,9 @@ pub(crate) struct Column<'a> {
 
 impl Column<'_> {
     pub fn title(&self) -> String {
-        let name = match self.device.simd {
-            Some(_) => format!("{}: {}", self.run.machine.cpu, self.device.name),
-            None => self.device.name.clone(),
+        let name = match &self.device.platform {
+            None => format!("{}: {}", self.run.machine.cpu, self.device.name),
+            Some(platform) => format!("{} ({platform})", self.device.name),
         };
         self.run.label.as_ref().map_or(name.clone(), |label| format!("{name} [{label}]"))
     }

@@ -18,7 +18,7 @@ def load_scene(request: Request) -> Any:
             "type": "ellipsoids",
             "centers": mi.TensorXf(spheres[:, :3].copy()),
             "scales": mi.TensorXf(np.repeat(spheres[:, 3:], 3, axis=1)),
-            "quaternions": mi.TensorXf(np.tile(np.float32([0, 0, 0, 1]), (len(spheres), 1))),
+            "quaternions": mi.TensorXf(np.tile(np.eye(4, dtype=np.float32)[3], (len(spheres), 1))),
             "extent": 1.0,
         }
         return mi.load_dict({"type": "scene", "shape": shape})

@@ -84,11 +84,7 @@ impl Embree {
             ensure!(!device.is_null(), "Embree did not start");
             let queries = |name: &str| -> Result<_> {
                 let symbol = |width| format!("{name}{width}");
-                Ok((
-                    *library.get(&symbol(1))?,
-                    *library.get(&symbol(8))?,
-                    *library.get(&symbol(16))?,
-                ))
+                Ok((*library.get(symbol(1))?, *library.get(symbol(8))?, *library.get(symbol(16))?))
             };
             Ok(Self {
                 intersect: queries("rtcIntersect")?,

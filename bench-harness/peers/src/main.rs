@@ -66,7 +66,7 @@ fn run(cli: Cli) -> Result<()> {
                 "whitted" => whitted::run(&mut table)?,
                 "circle" => raster::run(&mut table)?,
                 "sh" => sh::run(&mut table)?,
-"skin" => skin::run(&mut table)?,
+                "skin" => skin::run(&mut table)?,
                 "filter" => filter::run(&mut table)?,
                 _ => rays::run(&mut table)?,
             }

@@ -12,10 +12,12 @@ fn compare_basis(table: &mut Table, bands: Bands, count: usize) -> Result<()> {
     let (case, directions) = (basis_name(bands, count), directions(count));
     let mut expected = vec![0.0; count * bands.coefficients()];
     basis_batch(Cpu::serial(), bands, &directions, &mut expected)?;
-    let (mut job, mut copy) = (table.our_job(&case)?, copy_job(table.device, 2 * (3 * count + expected.len()))?);
+    let (mut job, mut copy) =
+        (table.our_job(&case)?, copy_job(table.device, 2 * (3 * count + expected.len()))?);
     let (ours, floor) = (time(|| job.compute())?, time(|| copy.compute())?);
     let settings = json!({"l_max": bands.coefficients().isqrt() - 1});
-    let (theirs, values) = table.python()?.call::<f32>("harmonics.basis", settings, &[cast_slice(&directions)])?;
+    let (theirs, values) =
+        table.python()?.call::<f32>("harmonics.basis", settings, &[cast_slice(&directions)])?;
     check_agreement("sphericart", &expected, &values, 0.0, |a, b| (a - b).abs() < 1e-4)?;
     table.add(&case, "sphericart", ours, theirs, Some(floor));
     Ok(())
@@ -23,12 +25,16 @@ fn compare_basis(table: &mut Table, bands: Bands, count: usize) -> Result<()> {
 
 fn compare_projection(table: &mut Table, size: Size) -> Result<()> {
     let (case, texels) = (projection_name(size), texels(size));
-    let expected = Sh::project(Cpu::serial(), Bands::L2, Source::Equirectangular(size), &[], &texels)?;
+    let expected =
+        Sh::project(Cpu::serial(), Bands::L2, Source::Equirectangular(size), &[], &texels)?;
     let mut job = table.our_job(&case)?;
     let ours = time(|| job.compute())?;
     let settings = json!({"height": size.height()});
-    let (theirs, values) = table.python()?.call::<Vec3>("harmonics.project", settings, &[cast_slice(&texels)])?;
-    check_agreement("numpy", expected.coefficients(), &values, 0.0, |a, b| a.abs_diff_eq(*b, 5e-3))?;
+    let (theirs, values) =
+        table.python()?.call::<Vec3>("harmonics.project", settings, &[cast_slice(&texels)])?;
+    check_agreement("numpy", expected.coefficients(), &values, 0.0, |a, b| {
+        a.abs_diff_eq(*b, 5e-3)
+    })?;
     table.add(&case, "numpy", ours, theirs, None);
     Ok(())
 }
