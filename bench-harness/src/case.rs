@@ -1,7 +1,9 @@
 //! What a benchmark case is.
 
+use crate::results::Figures;
 use anyhow::Result;
 use ghostlight_scenes::Device;
+use std::time::Duration;
 
 /// A case that is ready on one device. Each call waits until its work is done.
 pub trait Job {
@@ -14,6 +16,11 @@ pub trait Job {
     /// The parts of a job whose result is a frame in host memory.
     fn as_frames(&mut self) -> Option<&mut dyn FrameJob> {
         None
+    }
+
+    /// Further figures, by name, such as the time of each stage.
+    fn figures(&mut self, _budget: Duration) -> Result<Figures> {
+        Ok(Figures::new())
     }
 }
 
@@ -47,6 +54,8 @@ pub struct Case {
     pub bytes: u64,
     /// Whether `--quick` includes it.
     pub quick: bool,
+    /// Whether the CPU helps the device, so that the CPU alone has no row.
+    pub is_for_two_devices: bool,
     prepare: Prepare,
 }
 
@@ -64,12 +73,17 @@ impl Case {
             unit: "runs",
             bytes: 0,
             quick: false,
+            is_for_two_devices: false,
             prepare: Box::new(prepare),
         }
     }
 
     pub(crate) fn handling(self, items: usize, unit: &'static str, bytes_each: usize) -> Self {
         Self { items: items as u64, unit, bytes: (items * bytes_each) as u64, ..self }
+    }
+
+    pub(crate) fn for_two_devices_if(self, is_for_two_devices: bool) -> Self {
+        Self { is_for_two_devices, ..self }
     }
 
     pub(crate) fn quick_if(self, quick: bool) -> Self {

@@ -70,6 +70,9 @@ pub struct Row {
     pub verified: bool,
 }
 
+/// Further figures of a case, by name.
+pub type Figures = std::collections::BTreeMap<String, f64>;
+
 /// A worker's answer. Times are in milliseconds.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Measured {
@@ -79,6 +82,9 @@ pub struct Measured {
     pub spread: Option<Spread>,
     /// Where the result is a picture, the cost of bringing it to the host.
     pub frame: Option<FrameTimes>,
+    /// What only some cases have.
+    #[serde(default, skip_serializing_if = "Figures::is_empty")]
+    pub figures: Figures,
     /// A hash of the result, in hexadecimal.
     pub checksum: Option<String>,
     /// Why there is no measurement.

@@ -89,7 +89,11 @@ pub fn run(args: &Args, choice: &DeviceChoice) -> Result<()> {
             device: device.id(),
             threads,
             name: device.id(),
-            cases: everything.clone(),
+            cases: everything
+                .iter()
+                .copied()
+                .filter(|(case, _)| !(case.is_for_two_devices && matches!(device, Device::Cpu(_))))
+                .collect(),
         })
         .collect();
     if let (Some(case), Device::Cpu(_)) = (cases.first(), devices[0]) {

@@ -39,6 +39,7 @@ fn measure(case: &Case, device: Device, budget: Option<Duration>) -> Result<Meas
                 streamed_ms: Timings::measure(budget, || frames.streamed())?.mean(),
             });
         }
+        measured.figures = job.figures(budget)?;
     } else {
         job.compute()?;
     }

@@ -26,11 +26,13 @@ pub mod frame;
 pub mod image;
 pub mod math;
 pub mod mesh;
+pub mod probes;
 #[cfg(feature = "alloc")]
 pub mod raster;
 pub mod ray;
 pub mod sampling;
 pub mod sh;
+pub mod sky;
 
 pub use cpu::{Cpu, SimdLevel};
 pub use error::Error;

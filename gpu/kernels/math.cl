@@ -152,4 +152,12 @@ GL_INLINE uint gl_pack_pixel(float3 color) {
     return gl_to_byte(color.x) << 16 | gl_to_byte(color.y) << 8 | gl_to_byte(color.z) | 0xff000000u;
 }
 
+GL_INLINE uint gl_pack_bytes(float3 first, float last) {
+    return gl_to_byte(first.x) | gl_to_byte(first.y) << 8 | gl_to_byte(first.z) << 16 | gl_to_byte(last) << 24;
+}
+
+GL_INLINE float gl_dither(uint x, uint y) {
+    return (float)(int)(x * 0xc13fa9a9u + y * 0x91e10da5u) * (1.0f / 255.0f / 4294967296.0f);
+}
+
 #endif

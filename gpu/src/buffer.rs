@@ -9,6 +9,7 @@ use bytemuck::Pod;
 use ghostlight_core::Error as InputError;
 use ocl::core as cl;
 use std::marker::PhantomData;
+use std::sync::atomic::Ordering;
 
 /// An array on a device.
 pub struct Buffer<T> {
@@ -16,7 +17,15 @@ pub struct Buffer<T> {
     pub(crate) memory: cl::Mem,
     len: usize,
     capacity: usize,
+    /// Its part of [`Gpu::allocated_bytes`].
+    counted: usize,
     element: PhantomData<T>,
+}
+
+impl<T> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        self.gpu.0.allocated.fetch_sub(self.counted, Ordering::Relaxed);
+    }
 }
 
 impl<T: Pod> Buffer<T> {
@@ -36,13 +45,10 @@ impl<T: Pod> Buffer<T> {
         }
         // SAFETY: no host memory is handed over.
         let memory = unsafe { cl::create_buffer::<_, u8>(&gpu.0.context, flags, bytes, None) };
-        Ok(Self {
-            gpu: gpu.clone(),
-            memory: memory.during("allocating")?,
-            len,
-            capacity: len,
-            element: PhantomData,
-        })
+        let memory = memory.during("allocating")?;
+        let counted = if flags.contains(cl::MEM_ALLOC_HOST_PTR) { 0 } else { bytes };
+        gpu.0.allocated.fetch_add(counted, Ordering::Relaxed);
+        Ok(Self { gpu: gpu.clone(), memory, counted, len, capacity: len, element: PhantomData })
     }
 
     /// A copy of `values`.
@@ -50,6 +56,10 @@ impl<T: Pod> Buffer<T> {
         let mut buffer = Self::new(gpu, values.len())?;
         buffer.write(values)?;
         Ok(buffer)
+    }
+
+    pub(crate) fn zeroed(gpu: &Gpu, len: usize) -> Result<Self> {
+        Self::from_slice(gpu, &bytemuck::zeroed_vec(len))
     }
 
     /// The number of elements.

@@ -6,6 +6,7 @@ use crate::{DeviceInfo, Result};
 use ocl::core as cl;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 /// A device with its context, queue and built programs. Clones share them, across threads too.
@@ -19,6 +20,7 @@ pub(crate) struct Shared {
     pub queue: cl::CommandQueue,
     pub cache_folder: Option<PathBuf>,
     pub built: Mutex<Built>,
+    pub allocated: AtomicUsize,
 }
 
 /// Programs by module name and variant, and kernels by those and their own name.
@@ -43,12 +45,23 @@ impl Gpu {
             queue,
             cache_folder,
             built: Mutex::default(),
+            allocated: AtomicUsize::new(0),
         })))
     }
 
     /// The device.
     pub fn info(&self) -> &DeviceInfo {
         &self.0.info
+    }
+
+    /// The bytes of device memory that its buffers hold. The driver's own are not known.
+    pub fn allocated_bytes(&self) -> usize {
+        self.0.allocated.load(Ordering::Relaxed)
+    }
+
+    /// Enough work groups to keep every compute unit busy.
+    pub(crate) fn busy_groups(&self) -> usize {
+        self.info().compute_units as usize * if self.info().kind.is_gpu() { 16 } else { 2 }
     }
 
     /// Waits for all work that has been queued.

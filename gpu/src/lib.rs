@@ -32,10 +32,12 @@ mod launch;
 mod loader;
 pub mod mesh;
 mod pacer;
+pub mod probes;
 mod program;
 pub mod raster;
 pub mod ray;
 pub mod sh;
+pub mod sky;
 
 pub use buffer::Buffer;
 pub use context::Gpu;

@@ -14,9 +14,10 @@ macro_rules! sources {
 }
 pub(crate) use sources;
 
-/// The deterministic math, sampling, harmonics and camera, as plain OpenCL C 1.2 for any host to put
+/// The deterministic math, sampling, harmonics, sky and camera, as plain OpenCL C 1.2 for any host to put
 /// before its own kernels. Build with `-cl-fp32-correctly-rounded-divide-sqrt`.
-pub const MATH_SOURCE: &str = sources!("math.cl", "sampling.cl", "sh.cl", "ray/camera.cl");
+pub const MATH_SOURCE: &str =
+    sources!("math.cl", "sampling.cl", "sh.cl", "sky.cl", "ray/camera.cl");
 
 /// Kernels that are built together, on first use, after [`MATH_SOURCE`].
 #[derive(Clone, Copy)]

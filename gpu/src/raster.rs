@@ -12,7 +12,7 @@ use ghostlight_core::raster::{Circle, Counts, DrawSettings, Stage, Style};
 /// Threads in a group, and the most instances that a group takes.
 const GROUP: usize = 128;
 /// Strips of large triangles that can wait for a whole group each; any more are filled in place.
-const QUEUE: usize = 1 << 16;
+const QUEUE: usize = 1 << 15;
 const CONSTANTS: &[(&str, u32)] =
     &[LEVEL_CONSTANTS[0], ("GL_GROUP", GROUP as u32), ("GL_QUEUE", QUEUE as u32)];
 /// Variant 1 is for devices with 64-bit atomics. The others fill twice: for depths, then ids.
@@ -110,7 +110,7 @@ pub struct Rasterizer {
 }
 
 impl Rasterizer {
-    /// Allocates its queue, of 3 MB.
+    /// Allocates its queue, of 1.6 MB.
     pub fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self {
             gpu: gpu.clone(),
@@ -128,15 +128,11 @@ impl Rasterizer {
         pixels: &mut Buffer<u32>,
     ) -> Result<()> {
         InputError::require_len("pixels", pixels.len(), stage.size.pixels())?;
-        self.settings.clear();
-        for draw in draws {
-            self.settings.push(DrawSettings::new(
-                stage,
-                &draw.style,
-                draw.counts(),
-                self.settings.last(),
-            )?);
-        }
+        DrawSettings::of_frame(
+            stage,
+            draws.iter().map(|draw| (&draw.style, draw.counts())),
+            &mut self.settings,
+        )?;
         self.nearest.resize(pixels.len())?;
         let (gpu, count, wide) = (&self.gpu, pixels.count()?, self.gpu.info().wide_atomics);
         let (module, nearest, queue) =
@@ -148,8 +144,7 @@ impl Rasterizer {
             &[value(&count), value(&stage.background), nearest, pixels.arg()],
         )?;
 
-        let busy_groups =
-            gpu.info().compute_units as usize * if gpu.info().kind.is_gpu() { 16 } else { 2 };
+        let busy_groups = gpu.busy_groups();
         for pass in 0..2 - u32::from(wide) {
             for (draw, settings) in draws.iter().zip(&self.settings) {
                 let ([a, b, c, d, e], instances) = (draw.args(settings), draw.instances.count()?);

@@ -4,6 +4,7 @@ mod devices;
 mod filter;
 mod options;
 mod pose;
+mod probes;
 mod render;
 mod sh;
 mod window;
@@ -37,6 +38,8 @@ enum Command {
     Pose(pose::Args),
     /// Project an environment map onto spherical harmonics
     Sh(sh::Args),
+    /// Export the meadow's light probes as CSV
+    Probes(probes::Args),
     /// List the devices of this machine
     Devices(devices::Args),
 }
@@ -53,6 +56,7 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Filter(args)) => filter::run(&args, choice),
         Some(Command::Pose(args)) => pose::run(&args, choice),
         Some(Command::Sh(args)) => sh::run(&args, choice),
+        Some(Command::Probes(args)) => probes::run(&args, choice),
         Some(Command::Devices(args)) => devices::run(&args, choice),
     }
 }

@@ -3,6 +3,8 @@
 pub mod ceilings;
 pub mod filter;
 pub mod frames;
+pub mod meadow;
+pub mod probes;
 pub mod raster;
 pub mod rays;
 pub mod sh;
@@ -12,7 +14,8 @@ use crate::case::Case;
 use anyhow::Result;
 
 /// The workloads, in the order of a run.
-pub const NAMES: [&str; 7] = ["ghost", "whitted", "rays", "filter", "circle", "skin", "sh"];
+pub const NAMES: [&str; 8] =
+    ["ghost", "whitted", "rays", "filter", "circle", "skin", "sh", "meadow"];
 
 /// Every case. Inputs are made only when a case is prepared.
 pub fn all() -> Result<Vec<Case>> {
@@ -22,5 +25,7 @@ pub fn all() -> Result<Vec<Case>> {
     cases.extend(raster::cases()?);
     cases.extend(skin::cases());
     cases.extend(sh::cases()?);
+    cases.extend(meadow::cases()?);
+    cases.extend(probes::cases());
     Ok(cases)
 }

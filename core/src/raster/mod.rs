@@ -97,16 +97,12 @@ impl Rasterizer {
         pixels: &mut [u32],
     ) -> Result<(), Error> {
         Error::require_len("pixels", pixels.len(), stage.size.pixels())?;
-        self.settings.clear();
-        for draw in draws {
-            draw.mesh.check()?;
-            self.settings.push(DrawSettings::new(
-                stage,
-                &draw.style,
-                draw.counts(),
-                self.settings.last(),
-            )?);
-        }
+        draws.iter().try_for_each(|draw| draw.mesh.check())?;
+        DrawSettings::of_frame(
+            stage,
+            draws.iter().map(|draw| (&draw.style, draw.counts())),
+            &mut self.settings,
+        )?;
         let (width, height, threads) = (
             stage.size.width() as usize,
             stage.size.height() as usize,

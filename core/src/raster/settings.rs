@@ -163,6 +163,19 @@ pub struct DrawSettings {
 }
 
 impl DrawSettings {
+    /// Replaces `all` with the settings of a frame's draws.
+    pub fn of_frame<'a>(
+        stage: &Stage,
+        draws: impl Iterator<Item = (&'a Style, Counts)>,
+        all: &mut alloc::vec::Vec<Self>,
+    ) -> Result<(), Error> {
+        all.clear();
+        for (style, counts) in draws {
+            all.push(Self::new(stage, style, counts, all.last())?);
+        }
+        Ok(())
+    }
+
     /// Checks a draw that follows `previous` in its frame.
     pub fn new(
         stage: &Stage,

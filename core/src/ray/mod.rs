@@ -1,13 +1,13 @@
 //! Rays, the primitives that they hit, the tree that finds hits, and the renderers built on it.
 
 #[cfg(feature = "alloc")]
-mod block;
+pub(crate) mod block;
 #[cfg(feature = "alloc")]
 pub mod bvh;
 mod camera;
 mod geometry;
 pub mod ghost;
-mod primitive;
+pub(crate) mod primitive;
 #[cfg(feature = "alloc")]
 pub mod trace;
 

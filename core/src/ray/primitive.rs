@@ -30,6 +30,17 @@ pub(crate) struct Rays<S: Simd> {
 
 impl<S: Simd> Rays<S> {
     #[inline(always)]
+    pub fn from(origin: Vecs<S>, direction: Vecs<S>) -> Self {
+        let simd = origin.x.simd();
+        Self {
+            origin,
+            direction,
+            t_min: Floats::splat(simd, 0.0),
+            after: Uints::splat(simd, u32::MAX),
+        }
+    }
+
+    #[inline(always)]
     pub fn splat(simd: S, ray: &Ray) -> Self {
         Self {
             origin: Vecs::splat(simd, ray.origin),

@@ -10,7 +10,7 @@ use ghostlight_core::ray::{Geometry, Hit, Ray, Sphere};
 use ghostlight_core::{Error as InputError, Executor};
 use std::ops::Range;
 
-pub(super) const TREE_CONSTANTS: &[(&str, u32)] =
+pub(crate) const TREE_CONSTANTS: &[(&str, u32)] =
     &[("GL_LEAF", BinaryTree::LEAF), ("GL_MAX_DEPTH", BinaryTree::MAX_DEPTH as u32)];
 
 const BVH: Module = Module::new(
@@ -105,7 +105,7 @@ impl Bvh {
     }
 
     /// What `GL_TREE_PARAMETERS` declares.
-    pub(super) fn args(&self) -> [Arg<'_>; 4] {
+    pub(crate) fn args(&self) -> [Arg<'_>; 4] {
         [self.nodes.arg(), self.spheres.arg(), self.corners.arg(), value(&self.counts)]
     }
 

@@ -21,6 +21,7 @@ const TRACER: Module = Module::new(
         "ray/bvh.cl",
         "ray/ghost.cl",
         "ray/trace/world.cl",
+        "ray/trace/environment.cl",
         "ray/trace/texture.cl",
         "ray/trace/surface.cl",
         "ray/trace/veils.cl",
@@ -80,6 +81,9 @@ pub struct Tracer {
     texels: Buffer<[u8; 4]>,
     srgb_table: Buffer<f32>,
     lights: Buffer<Light>,
+    /// The diffuse harmonics, then the map.
+    environment: Buffer<Vec3>,
+    map_size: [u32; 2],
     /// Carries a picture from pass to pass when the caller has no sums.
     own_sums: Buffer<Vec3>,
     pacer: Pacer,
@@ -90,7 +94,10 @@ impl Tracer {
     pub fn new(gpu: &Gpu, executor: &dyn Executor, world: &World) -> Result<Self> {
         world.check()?;
         let tree = |group| Bvh::build(gpu, executor, world.geometry(group));
-        let plain = world.primitive_count() == world.solids.spheres.len()
+        let map = world.environment.as_ref();
+        let environment = map.map(|map| [map.diffuse().coefficients(), map.texels()].concat());
+        let plain = map.is_none()
+            && world.primitive_count() == world.solids.spheres.len()
             && world.materials.iter().all(|material| material.shading != Shading::TOON);
         Ok(Self {
             gpu: gpu.clone(),
@@ -104,6 +111,8 @@ impl Tracer {
             texels: Buffer::from_slice(gpu, &world.texels)?,
             srgb_table: Buffer::from_slice(gpu, &srgb_table())?,
             lights: Buffer::from_slice(gpu, &world.lights)?,
+            environment: Buffer::from_slice(gpu, &environment.unwrap_or_default())?,
+            map_size: map.map_or([0; 2], |map| [map.size().width(), map.size().height()]),
             own_sums: Buffer::new(gpu, 0)?,
             pacer: Pacer::default(),
         })
@@ -157,11 +166,13 @@ impl Tracer {
                     self.textures.arg(),
                     self.texels.arg(),
                     self.srgb_table.arg(),
+                    self.environment.arg_or_none(),
+                    value(&self.map_size),
                 ],
                 &[self.lights.arg(), value(&light_count), value(&pass), sums, pixels.arg()],
             ];
             let mut all = parts.into_iter().flatten().copied();
-            let arguments: [_; 28] = std::array::from_fn(|_| all.next().unwrap_or(Arg::NoBuffer));
+            let arguments: [_; 30] = std::array::from_fn(|_| all.next().unwrap_or(Arg::NoBuffer));
             self.pacer.run(&self.gpu, items, pass.samples().count, |range| {
                 self.gpu.launch(
                     &self.module,

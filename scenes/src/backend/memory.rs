@@ -35,6 +35,11 @@ pub trait Memory: Clone + Send + 'static {
     /// Waits for all queued work.
     fn finish(&self) -> Result<()>;
 
+    /// The bytes that buffers hold, where the back end has memory of its own.
+    fn allocated(&self) -> Option<usize> {
+        None
+    }
+
     /// Like [`upload`](Self::upload), but the CPU takes the vector as it is.
     fn adopt<T: Pod + Send + Sync>(&self, values: Vec<T>) -> Result<Self::Buffer<T>> {
         self.upload(&values)
@@ -168,6 +173,9 @@ impl Memory for Gpu {
     }
     fn download<T: Pod + Send + Sync>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
         Ok(buffer.to_vec()?)
+    }
+    fn allocated(&self) -> Option<usize> {
+        Some(self.allocated_bytes())
     }
     fn frames(&self) -> Result<Frames> {
         Ok(Frames::new(self)?)

@@ -4,12 +4,14 @@
 mod image;
 mod memory;
 mod mesh;
+mod probes;
 mod ray;
 mod sh;
 
 pub use image::Images;
 pub use memory::{FrameQueue, Memory};
 pub use mesh::{Batch, MeshData, Meshes};
+pub use probes::Probes;
 pub use ray::Rays;
 pub use sh::Harmonics;
 
@@ -22,9 +24,9 @@ use ghostlight_gpu::Gpu;
 pub type Host = Cpu<'static>;
 
 /// Every family of routines.
-pub trait Backend: Memory + Rays + Images + Meshes + Harmonics {}
+pub trait Backend: Memory + Rays + Images + Meshes + Harmonics + Probes {}
 
-impl<B: Memory + Rays + Images + Meshes + Harmonics> Backend for B {}
+impl<B: Memory + Rays + Images + Meshes + Harmonics + Probes> Backend for B {}
 
 /// An open device of either kind.
 #[derive(Clone)]

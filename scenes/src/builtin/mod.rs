@@ -3,6 +3,7 @@
 mod circle;
 mod creature;
 mod ghosts;
+pub mod meadow;
 mod particles;
 mod rig;
 mod shapes;
@@ -34,6 +35,7 @@ pub(crate) const SCENES: &[Entry] = &[
     ("particles", particles::scene),
     ("circle", circle::scene),
     ("rig", rig::scene),
+    ("meadow", meadow::scene),
 ];
 
 /// Their names, in the viewer's order.

@@ -6,6 +6,7 @@ mod framing;
 mod gltf;
 mod output;
 mod picture;
+mod probes;
 mod scene_file;
 mod scene_schema;
 
@@ -13,6 +14,7 @@ pub use environment::Environment;
 pub use gltf::{Model, Posed};
 pub use output::{encode_frame, save_frame, save_frame_as_new, write_whole};
 pub use picture::{Picture, PictureFormat};
+pub use probes::save_probes;
 
 use crate::Scene;
 use anyhow::{Context, Result, bail, ensure};
@@ -28,9 +30,12 @@ pub(crate) fn open_scene(path: &Path) -> Result<Scene> {
         "toml" => scene_file::open(path)?,
         "gltf" | "glb" => gltf::open(path)?,
         "cl" => effect::open(path)?,
-        _ if image::ImageFormat::from_path(path).is_ok() => {
-            crate::stage::picture_scene(Picture::open(path)?)?
-        }
+        _ if image::ImageFormat::from_path(path).is_ok() => match Picture::open(path)? {
+            picture if Environment::is_likely(&picture) => {
+                Environment::of(picture, path)?.showroom()?
+            }
+            picture => crate::stage::picture_scene(picture)?,
+        },
         _ => bail!("{}: a scene is a .toml, .gltf, .glb or .cl file, or a picture", path.display()),
     };
     scene.sources.push(path.to_owned());

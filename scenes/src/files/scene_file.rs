@@ -40,6 +40,10 @@ impl Source<'_> {
         anyhow!("{}:{line}: {field}: {message:#}", self.path.display())
     }
 
+    fn beside(&self, file: &Path) -> PathBuf {
+        self.path.parent().unwrap_or(Path::new("")).join(file)
+    }
+
     fn parse(&self) -> Result<SceneTable> {
         let mut table = DeTable::parse(self.text).map_err(|error| {
             self.error(error.span().unwrap_or_default(), "not valid TOML", error.message())
@@ -104,9 +108,18 @@ pub(super) fn open(path: &Path) -> Result<Scene> {
             };
             lights.get_ref().iter().enumerate().map(read).collect::<Result<_>>()?
         }
+        None if table.environment.is_some() => Vec::new(),
         None => studio_lights(&camera)?,
     };
     world.look = table.sky.as_ref().map_or_else(studio_look, look);
+    let mut map_path = None;
+    if let Some(table) = &table.environment {
+        let path = map_path.insert(source.beside(table.file.get_ref()));
+        let map = super::Environment::open(path)
+            .and_then(|map| map.surroundings(table.intensity.map_or(1.0, |x| x.0)));
+        world.environment =
+            Some(map.map_err(|error| source.error(table.file.span(), "environment.file", error))?);
+    }
     let render = table.render.as_ref();
     world.look.bounces =
         render.and_then(|render| render.bounces).map_or(world.look.bounces, |bounces| bounces.0);
@@ -118,6 +131,7 @@ pub(super) fn open(path: &Path) -> Result<Scene> {
     scene.sources = models
         .into_iter()
         .flat_map(|(path, model)| model.sources().into_iter().chain([path]))
+        .chain(map_path)
         .collect();
     Ok(scene)
 }
@@ -188,7 +202,7 @@ impl<'a> Builder<'a> {
         let material = self.material("models", index, table.material.as_ref())?;
         let failed =
             |error| self.source.error(table.file.span(), format!("models[{index}].file"), error);
-        let path = self.source.path.parent().unwrap_or(Path::new("")).join(table.file.get_ref());
+        let path = self.source.beside(table.file.get_ref());
         let model = match self.models.entry(path) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {

@@ -112,6 +112,7 @@ tables! {
         camera: Option<Spanned<CameraTable>>,
         render: Option<RenderTable>,
         sky: Option<SkyTable>,
+        environment: Option<EnvironmentTable>,
         lights: Option<Spanned<Vec<Spanned<LightTable>>>>,
         #[serde(default)] materials: BTreeMap<String, Spanned<MaterialTable>>,
         #[serde(default)] spheres: Vec<SphereTable>,
@@ -128,6 +129,7 @@ tables! {
         ambient: Option<Amount>,
         fog: Option<Amount>,
     }
+    EnvironmentTable { file: Spanned<PathBuf>, intensity: Option<Amount> }
     LightTable {
         r#type: LightType,
         position: Option<Point>,

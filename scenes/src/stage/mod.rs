@@ -19,6 +19,7 @@ pub(crate) enum Content {
     Ghost,
     Circle,
     Rig,
+    Meadow,
     Traced(Box<Traced>),
     Effect { source: String },
     Picture(crate::files::Picture),
@@ -55,6 +56,7 @@ impl Content {
             Self::Picture(picture) => Box::new(picture::PictureStage::new(backend, picture)?),
             Self::Circle => Smoothed::boxed(backend, builtin::CircleStage::new(backend)?)?,
             Self::Rig => Smoothed::boxed(backend, builtin::RigStage::new(backend)?)?,
+            Self::Meadow => Smoothed::boxed(backend, builtin::meadow::MeadowStage(None))?,
             Self::Ghost => Box::new(pixel::GhostStage),
             Self::Traced(traced) => Box::new(traced::TracedStage::new(backend, traced)?),
             Self::Effect { source } => {

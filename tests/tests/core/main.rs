@@ -5,6 +5,8 @@ mod image;
 mod math;
 mod mesh;
 mod primitives;
+mod probes;
 mod raster;
 mod sh;
 mod shading;
+mod sky;

@@ -1,11 +1,12 @@
 //! The light that falls on a hit: from lights, from the sky, and in toon bands.
 
-use super::path::{AMBIENT_DRAW, LIGHT_DRAW, Paths, Step, rays_from};
+use super::path::{AMBIENT_DRAW, LIGHT_DRAW, Paths, Step};
 use super::{Light, TraceFrame, Tracer};
 use crate::math::lanes::{Floats, Simd, Uints};
 use crate::math::vector::Vecs;
 use crate::ray::block::RaySet;
 use crate::ray::bvh::Query;
+use crate::ray::primitive::Rays;
 use crate::sampling::random::{draw_bits, sphere_point, to_unit};
 use glam::Vec3;
 
@@ -65,7 +66,7 @@ impl Tracer {
                     );
                     toward = toward + point * light.radius;
                 }
-                paths.probes.start(at, &rays_from(position, toward), Floats::splat(simd, t_max));
+                paths.probes.start(at, &Rays::from(position, toward), Floats::splat(simd, t_max));
                 paths.unshadowed.set(at, light.color * strength);
                 facing.insert(at, mask & strength.gt(0.0));
             }
@@ -89,7 +90,8 @@ impl Tracer {
     ) {
         if frame.draft != 0 {
             while let Some((at, mask)) = set.take(simd) {
-                let sky = frame.sky.sky_color(paths.normal.get(simd, at) * 0.6);
+                let normal = paths.normal.get(simd, at);
+                let sky = self.open_light(frame, normal, normal * 0.6);
                 paths.light.add(at, mask, sky * (frame.ambient * 0.75));
             }
             return;
@@ -98,7 +100,7 @@ impl Tracer {
         while let Some((at, _)) = groups.take(simd) {
             let point = ambient_point(paths.key.uints(simd, at), step);
             let direction = (paths.normal.get(simd, at) + point * 0.999).normalize();
-            let rays = rays_from(paths.shadow_position.get(simd, at), direction);
+            let rays = Rays::from(paths.shadow_position.get(simd, at), direction);
             paths.probes.start(at, &rays, Floats::splat(simd, f32::INFINITY));
         }
         self.solids.trace(Query::Closest, &mut paths.probes, set, &mut paths.scratch);
@@ -106,7 +108,11 @@ impl Tracer {
             let hits = paths.probes.hits(simd, at);
             let blocked = mask & hits.is_hit();
             let material = self.materials(self.solid_material(&hits, blocked), blocked);
-            let sky = frame.sky.sky_color(paths.probes.direction.get(simd, at));
+            let sky = self.open_light(
+                frame,
+                paths.normal.get(simd, at),
+                paths.probes.direction.get(simd, at),
+            );
             let bounced =
                 material.emission * frame.glow + (material.color + material.mirror) * sky * 0.5;
             paths.light.add(at, mask, bounced.only(blocked, sky) * frame.ambient);

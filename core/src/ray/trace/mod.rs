@@ -19,6 +19,7 @@
 //! # Ok::<(), ghostlight_core::Error>(())
 //! ```
 
+mod environment;
 mod frame;
 mod lighting;
 mod material;
@@ -29,6 +30,7 @@ mod tile;
 mod veils;
 mod world;
 
+pub use environment::Environment;
 pub use frame::{Look, Samples, Sky, TraceFrame};
 pub use material::{Light, Material, Shading};
 pub use texture::{Texture, Wrap, srgb_table};

@@ -66,12 +66,6 @@ pub(super) struct Landed {
     pub reflected: RaySet,
 }
 
-#[inline(always)]
-pub(super) fn rays_from<S: Simd>(origin: Vecs<S>, direction: Vecs<S>) -> Rays<S> {
-    let simd = origin.x.simd();
-    Rays { origin, direction, t_min: Floats::splat(simd, 0.0), after: Uints::splat(simd, u32::MAX) }
-}
-
 /// Runs a stage as a function of its own, which keeps the code small and its registers free.
 macro_rules! stage {
     ($simd:ident, $body:expr) => {
@@ -97,7 +91,7 @@ impl Paths {
         let (jitter_x, jitter_y) = pixel_jitter(self.key.uints(simd, at), sample);
         let x = self.x.uints(simd, at).to_float() + jitter_x + right;
         let y = self.y.uints(simd, at).to_float() + jitter_y + down;
-        rays_from(Vecs::splat(simd, frame.rays.origin), frame.rays.pixel_direction(x, y))
+        Rays::from(Vecs::splat(simd, frame.rays.origin), frame.rays.pixel_direction(x, y))
     }
 }
 
@@ -167,11 +161,11 @@ impl Tracer {
                 sums.add(
                     at,
                     active,
-                    throughput * frame.sky.sky_color(rays.direction) * (1.0 - clear),
+                    throughput * self.background(frame, rays.direction) * (1.0 - clear),
                 );
                 throughput = throughput * clear;
             } else if (active & !hit).any() {
-                sums.add(at, active & !hit, throughput * frame.sky.sky_color(rays.direction));
+                sums.add(at, active & !hit, throughput * self.background(frame, rays.direction));
             }
             if !hit.any() {
                 continue;
@@ -211,7 +205,7 @@ impl Tracer {
             let direction = (direction - surface.face_normal * (below * 2.0)).normalize();
             paths.rays.start(
                 at,
-                &rays_from(surface.position, direction),
+                &Rays::from(surface.position, direction),
                 Floats::splat(simd, f32::INFINITY),
             );
             paths.throughput.set(at, throughput);

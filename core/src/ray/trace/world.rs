@@ -1,7 +1,7 @@
 //! What the tracer draws.
 
 use super::material::is_color;
-use super::{Light, Look, Material, Shading, Texture};
+use super::{Environment, Light, Look, Material, Shading, Texture};
 use crate::Error;
 use crate::ray::{Geometry, MAX_PRIMITIVES, Sphere, in_range};
 use alloc::vec::Vec;
@@ -106,6 +106,8 @@ pub struct World {
     pub lights: Vec<Light>,
     /// The sky and the settings that it is meant to be seen with.
     pub look: Look,
+    /// Takes the place of the look's sky.
+    pub environment: Option<Environment>,
 }
 
 impl World {

@@ -44,10 +44,10 @@ GL_INLINE float3 gl_direct_light(const gl_world *world, const gl_trace_frame *fr
 
 GL_INLINE float3 gl_ambient_light(const gl_world *world, const gl_trace_frame *frame,
                                   gl_surface surface, gl_step at) {
-    if (frame->draft) return gl_sky_color(frame->sky, surface.normal * 0.6f) * (frame->ambient * 0.75f);
+    if (frame->draft) return gl_open_light(world, frame, surface.normal, surface.normal * 0.6f) * (frame->ambient * 0.75f);
     float3 direction = gl_normalize(surface.normal + gl_ambient_point(at) * 0.999f);
     gl_hit hit = gl_trace_solids(world, GL_CLOSEST, gl_ray_from(surface.shadow_position, direction), INFINITY);
-    float3 light = gl_sky_color(frame->sky, direction);
+    float3 light = gl_open_light(world, frame, surface.normal, direction);
     if (hit.primitive != GL_NONE) {
         gl_material material = world->materials[world->solids.materials[hit.primitive]];
         light = gl_load(material.emission) * frame->glow

@@ -12,7 +12,7 @@ GL_INLINE void gl_trace_path(const gl_world *world, const gl_trace_frame *frame,
         bool missed = hit.primitive == GL_NONE;
         if (frame->fog > 0.0f || missed) {
             float clear = missed ? 0.0f : gl_exp(hit.t * -frame->fog);
-            *sum += throughput * gl_sky_color(frame->sky, ray.direction) * (1.0f - clear);
+            *sum += throughput * gl_background(world, frame, ray.direction) * (1.0f - clear);
             throughput *= clear;
         }
         if (missed) return;
@@ -48,7 +48,8 @@ kernel void gl_render(GL_SHAPES_PARAMETERS(solids), GL_SHAPES_PARAMETERS(ghosts)
                       GL_TREE_PARAMETERS(sprites), global const gl_vec3 *restrict sprite_colors,
                       global const gl_material *restrict materials,
                       global const gl_texture *restrict textures, global const uchar4 *restrict texels,
-                      global const float *restrict srgb_table, global const gl_light *restrict lights,
+                      global const float *restrict srgb_table, global const gl_vec3 *restrict environment,
+                      uint2 map_size, global const gl_light *restrict lights,
                       uint light_count, gl_trace_frame frame, global gl_vec3 *restrict sums,
                       global uint *restrict pixels) {
     uint item = get_global_id(0), tile = item / (GL_TILE * GL_TILE);
@@ -58,7 +59,7 @@ kernel void gl_render(GL_SHAPES_PARAMETERS(solids), GL_SHAPES_PARAMETERS(ghosts)
     if (x >= frame.width || y >= frame.height) return;
 
     gl_world world = {GL_SHAPES(solids), GL_SHAPES(ghosts), GL_TREE(sprites), sprite_colors, materials,
-                      textures, texels, srgb_table, lights, light_count};
+                      textures, texels, srgb_table, environment, map_size.x, map_size.y, lights, light_count};
     uint pixel = y * frame.width + x, end = frame.samples_done + frame.samples;
     float3 sum = frame.samples_done > 0 ? gl_load(sums[pixel]) : (float3)(0.0f);
     for (uint sample = frame.samples_done; sample < end; sample++) {

@@ -63,6 +63,8 @@ typedef struct {
     global const gl_texture *textures;
     global const uchar4 *texels;
     global const float *srgb_table;
+    global const gl_vec3 *environment;
+    uint map_width, map_height;
     global const gl_light *lights;
     uint light_count;
 } gl_world;
