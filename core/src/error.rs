@@ -32,6 +32,14 @@ pub enum Error {
         /// The length that it was given.
         found: usize,
     },
+    /// There are more results, or items, than there is room for.
+    #[error("{name} is full: it has room for {capacity}")]
+    Full {
+        /// The buffer or structure.
+        name: &'static str,
+        /// What it holds.
+        capacity: usize,
+    },
 }
 
 impl Error {

@@ -26,6 +26,9 @@ pub mod frame;
 pub mod image;
 pub mod math;
 pub mod mesh;
+#[cfg(feature = "alloc")]
+pub mod path;
+pub mod physics;
 pub mod probes;
 #[cfg(feature = "alloc")]
 pub mod raster;

@@ -81,16 +81,39 @@ impl<T: Pod> Buffer<T> {
         Ok(())
     }
 
+    fn check_range(&self, first: usize, count: usize) -> Result<usize> {
+        InputError::require(
+            first <= self.len && count <= self.len - first,
+            "the range",
+            "within the buffer",
+        )?;
+        Ok(first * size_of::<T>())
+    }
+
     /// Replaces every element.
     pub fn write(&mut self, values: &[T]) -> Result<()> {
         InputError::require_len("values", values.len(), self.len)?;
+        self.write_at(0, values)
+    }
+
+    /// Replaces the elements from `first` on.
+    pub fn write_at(&mut self, first: usize, values: &[T]) -> Result<()> {
+        let offset = self.check_range(first, values.len())?;
         if values.is_empty() {
             return Ok(());
         }
         let (queue, bytes): (_, &[u8]) = (&self.gpu.0.queue, bytemuck::cast_slice(values));
         // SAFETY: the call blocks until it has read `bytes`.
         unsafe {
-            cl::enqueue_write_buffer(queue, &self.memory, true, 0, bytes, None::<()>, None::<()>)
+            cl::enqueue_write_buffer(
+                queue,
+                &self.memory,
+                true,
+                offset,
+                bytes,
+                None::<()>,
+                None::<()>,
+            )
         }
         .during("writing a buffer")
     }
@@ -98,15 +121,41 @@ impl<T: Pod> Buffer<T> {
     /// Waits for queued work, and copies every element out.
     pub fn read(&self, values: &mut [T]) -> Result<()> {
         InputError::require_len("values", values.len(), self.len)?;
+        self.read_at(0, values)
+    }
+
+    /// Waits for queued work, and copies out the elements from `first` on.
+    pub fn read_at(&self, first: usize, values: &mut [T]) -> Result<()> {
+        let offset = self.check_range(first, values.len())?;
         if values.is_empty() {
             return Ok(());
         }
         let (queue, bytes): (_, &mut [u8]) = (&self.gpu.0.queue, bytemuck::cast_slice_mut(values));
         // SAFETY: the call blocks until it has filled `bytes`, and any bytes are a valid `T`.
         unsafe {
-            cl::enqueue_read_buffer(queue, &self.memory, true, 0, bytes, None::<()>, None::<()>)
+            cl::enqueue_read_buffer(
+                queue,
+                &self.memory,
+                true,
+                offset,
+                bytes,
+                None::<()>,
+                None::<()>,
+            )
         }
         .during("reading a buffer")
+    }
+
+    /// The first few elements.
+    pub(crate) fn head<const N: usize>(&self) -> Result<[T; N]> {
+        let mut values = [T::zeroed(); N];
+        self.read_at(0, &mut values).map(|()| values)
+    }
+
+    /// Makes `values` a copy of the first `count` elements.
+    pub(crate) fn read_into(&self, count: usize, values: &mut Vec<T>) -> Result<()> {
+        values.resize(count, T::zeroed());
+        self.read_at(0, values)
     }
 
     /// [`read`](Self::read) into a new vector.

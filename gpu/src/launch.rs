@@ -111,6 +111,25 @@ impl Gpu {
         if items.range.is_empty() || items.rows == 0 {
             return Ok(());
         }
+        self.with_kernel(module, name, |kernel| kernel.launch(self, items, arguments))
+    }
+
+    /// The size that a kernel's groups will have if `wanted` is asked for.
+    pub(crate) fn group_size(
+        &self,
+        module: &Module,
+        name: &'static str,
+        wanted: usize,
+    ) -> Result<usize> {
+        self.with_kernel(module, name, |kernel| Ok(wanted.min(kernel.largest_group)))
+    }
+
+    fn with_kernel<R>(
+        &self,
+        module: &Module,
+        name: &'static str,
+        work: impl FnOnce(&mut Kernel) -> Result<R>,
+    ) -> Result<R> {
         // Held until the launch, since arguments are state of the kernel object.
         let built = &mut *self.0.built.lock().unwrap_or_else(PoisonError::into_inner);
         let kernel = match built.kernels.entry((module.name, module.variant, name)) {
@@ -123,6 +142,6 @@ impl Gpu {
                 entry.insert(Kernel::new(self, program, name)?)
             }
         };
-        kernel.launch(self, items, arguments)
+        work(kernel)
     }
 }

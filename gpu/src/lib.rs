@@ -32,12 +32,15 @@ mod launch;
 mod loader;
 pub mod mesh;
 mod pacer;
+pub mod path;
+pub mod physics;
 pub mod probes;
 mod program;
 pub mod raster;
 pub mod ray;
 pub mod sh;
 pub mod sky;
+mod sort;
 
 pub use buffer::Buffer;
 pub use context::Gpu;

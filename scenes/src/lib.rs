@@ -8,13 +8,15 @@ pub mod builtin;
 mod device;
 pub mod files;
 pub mod filtering;
+mod map_picture;
 mod renderer;
 mod scene;
 mod stage;
 
 pub use device::{Device, DeviceChoice, DeviceDescription, DeviceOptions, use_threads};
+pub use map_picture::MapPicture;
 pub use renderer::{Frame, Renderer};
-pub use scene::{MAX_SLIDERS, Quality, Scene, Slider, View};
+pub use scene::{MAX_SLIDERS, Pointer, Quality, Scene, Slider, View};
 
 /// A hash of a result's bytes, by which devices are compared.
 pub fn checksum<T: bytemuck::Pod>(values: &[T]) -> u64 {

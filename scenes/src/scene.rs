@@ -40,6 +40,15 @@ pub enum Quality {
     Samples(u32),
 }
 
+/// A mouse button that is held over the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pointer {
+    /// From (0, 0) at the top left to (1, 1).
+    pub place: glam::Vec2,
+    /// Whether it is the right button.
+    pub secondary: bool,
+}
+
 /// Everything that decides one frame of a scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
@@ -53,6 +62,8 @@ pub struct View {
     pub glow: f32,
     /// The values of the scene's own sliders.
     pub sliders: [f32; 6],
+    /// The mouse, for a scene that [takes it](Scene::takes_pointer).
+    pub pointer: Option<Pointer>,
     /// How much work the frame gets.
     pub quality: Quality,
 }
@@ -131,6 +142,11 @@ impl Scene {
         matches!(self.content, Content::Effect { .. })
     }
 
+    /// Whether the mouse acts on the scene, rather than on its camera.
+    pub fn takes_pointer(&self) -> bool {
+        matches!(self.content, Content::Pile | Content::Crowd | Content::Map(_))
+    }
+
     /// The view that a render takes unless told otherwise.
     pub fn view(&self) -> View {
         View {
@@ -138,6 +154,7 @@ impl Scene {
             camera: self.camera,
             time: 0.0,
             glow: 1.0,
+            pointer: None,
             sliders: std::array::from_fn(|index| {
                 self.sliders.get(index).map_or(0.0, |slider| slider.value)
             }),

@@ -66,8 +66,13 @@ pub fn size(width: u32, height: u32) -> Size {
 }
 
 /// Slider values that make the heaviest scenes quick enough for a simulator.
-pub const LIGHT_SETTINGS: &[(&str, &str, f32)] =
-    &[("circle", "segments", 3001.0), ("rig", "creatures", 30.0), ("meadow", "plants", 12_000.0)];
+pub const LIGHT_SETTINGS: &[(&str, &str, f32)] = &[
+    ("circle", "segments", 3001.0),
+    ("rig", "creatures", 30.0),
+    ("meadow", "plants", 12_000.0),
+    ("pile", "bodies", 300.0),
+    ("crowd", "agents", 1000.0),
+];
 
 /// Opens a scene with its [`LIGHT_SETTINGS`].
 pub fn small_scene(name: &Path) -> anyhow::Result<Scene> {

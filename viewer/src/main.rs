@@ -3,6 +3,7 @@
 mod devices;
 mod filter;
 mod options;
+mod path;
 mod pose;
 mod probes;
 mod render;
@@ -38,6 +39,8 @@ enum Command {
     Pose(pose::Args),
     /// Project an environment map onto spherical harmonics
     Sh(sh::Args),
+    /// Find shortest paths on a map
+    Path(path::Args),
     /// Export the meadow's light probes as CSV
     Probes(probes::Args),
     /// List the devices of this machine
@@ -56,6 +59,7 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Filter(args)) => filter::run(&args, choice),
         Some(Command::Pose(args)) => pose::run(&args, choice),
         Some(Command::Sh(args)) => sh::run(&args, choice),
+        Some(Command::Path(args)) => path::run(&args, choice),
         Some(Command::Probes(args)) => probes::run(&args, choice),
         Some(Command::Devices(args)) => devices::run(&args, choice),
     }

@@ -1,6 +1,6 @@
 //! Parsers for the values of options that several commands share.
 
-use ghostlight_core::frame::Size;
+use ghostlight_core::{frame::Size, glam::UVec2};
 use std::path::{Path, PathBuf};
 
 pub fn size(text: &str) -> Result<Size, String> {
@@ -32,4 +32,10 @@ pub fn setting(text: &str) -> Result<(String, f32), &'static str> {
     let parse =
         |(name, value): (&str, &str)| Some((name.trim().into(), value.trim().parse().ok()?));
     text.split_once('=').and_then(parse).ok_or("expected NAME=NUMBER")
+}
+
+pub fn cell(text: &str) -> Result<UVec2, &'static str> {
+    let parse =
+        |(x, y): (&str, &str)| Some(UVec2::new(x.trim().parse().ok()?, y.trim().parse().ok()?));
+    text.split_once(',').and_then(parse).ok_or("expected two whole numbers from 0, such as 3,4")
 }

@@ -1,9 +1,12 @@
 //! Times Ghostlight beside its peers: same inputs, same threads, outputs compared. `ci/peers`
 //! installs the peers and runs this.
 
+mod broad_phase;
 mod embree;
 mod filter;
 mod ghost;
+mod path;
+mod physics;
 mod python;
 mod raster;
 mod rays;
@@ -68,7 +71,11 @@ fn run(cli: Cli) -> Result<()> {
                 "sh" => sh::run(&mut table)?,
                 "skin" => skin::run(&mut table)?,
                 "filter" => filter::run(&mut table)?,
-                _ => rays::run(&mut table)?,
+"rays" => rays::run(&mut table)?,
+"broadphase" if table.on_cpu() => broad_phase::run(&mut table)?,
+"physics" if table.on_cpu() => physics::run(&mut table)?,
+"path" if table.on_cpu() => path::run(&mut table)?,
+_ => println!("{workload:<10} has no peer on this device; ghostlight-bench times it"),
             }
         }
     }

@@ -103,7 +103,7 @@ impl Table {
         let floor = floor_ms
             .map_or_else(String::new, |floor| format!("  {:.2}x the floor", ours_ms / floor));
         println!(
-            "{:<10} {case:<40} {ours_ms:>9.3} ms  {peer:<28} {peer_ms:>9.3} ms {:>7.2}x{floor}",
+            "{:<10} {case:<40} {ours_ms:>9.4} ms  {peer:<28} {peer_ms:>9.4} ms {:>7.2}x{floor}",
             self.workload,
             peer_ms / ours_ms
         );

@@ -1,9 +1,12 @@
 //! Every workload's cases, and the inputs that the peers share with them.
 
+pub mod broad_phase;
 pub mod ceilings;
 pub mod filter;
 pub mod frames;
 pub mod meadow;
+pub mod path;
+pub mod physics;
 pub mod probes;
 pub mod raster;
 pub mod rays;
@@ -14,8 +17,19 @@ use crate::case::Case;
 use anyhow::Result;
 
 /// The workloads, in the order of a run.
-pub const NAMES: [&str; 8] =
-    ["ghost", "whitted", "rays", "filter", "circle", "skin", "sh", "meadow"];
+pub const NAMES: [&str; 11] = [
+    "ghost",
+    "whitted",
+    "rays",
+    "filter",
+    "circle",
+    "skin",
+    "sh",
+    "meadow",
+    "broadphase",
+    "physics",
+    "path",
+];
 
 /// Every case. Inputs are made only when a case is prepared.
 pub fn all() -> Result<Vec<Case>> {
@@ -27,5 +41,8 @@ pub fn all() -> Result<Vec<Case>> {
     cases.extend(sh::cases()?);
     cases.extend(meadow::cases()?);
     cases.extend(probes::cases());
+    cases.extend(broad_phase::cases());
+    cases.extend(physics::cases());
+    cases.extend(path::cases());
     Ok(cases)
 }

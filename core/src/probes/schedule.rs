@@ -24,7 +24,7 @@ const FACING: f32 = 4.2;
 const OCCLUSION_PERIOD: u32 = 256;
 /// The most that the clouds' opacity changes, over a probe's sky, as they move by their own size
 /// and as their threshold moves by 1. Measured; the whole-day test holds it.
-const OPACITY_BY_MOTION: f32 = 0.2;
+const OPACITY_BY_MOTION: f32 = 0.3;
 const OPACITY_BY_COVER: f32 = 6.0;
 
 /// Which probes a step works on.

@@ -4,6 +4,8 @@
 mod image;
 mod memory;
 mod mesh;
+mod path;
+mod physics;
 mod probes;
 mod ray;
 mod sh;
@@ -11,6 +13,8 @@ mod sh;
 pub use image::Images;
 pub use memory::{FrameQueue, Memory};
 pub use mesh::{Batch, MeshData, Meshes};
+pub use path::Paths;
+pub use physics::Physics;
 pub use probes::Probes;
 pub use ray::Rays;
 pub use sh::Harmonics;
@@ -24,9 +28,9 @@ use ghostlight_gpu::Gpu;
 pub type Host = Cpu<'static>;
 
 /// Every family of routines.
-pub trait Backend: Memory + Rays + Images + Meshes + Harmonics + Probes {}
+pub trait Backend: Memory + Rays + Images + Meshes + Harmonics + Probes + Physics + Paths {}
 
-impl<B: Memory + Rays + Images + Meshes + Harmonics + Probes> Backend for B {}
+impl<B: Memory + Rays + Images + Meshes + Harmonics + Probes + Physics + Paths> Backend for B {}
 
 /// An open device of either kind.
 #[derive(Clone)]

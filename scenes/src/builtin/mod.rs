@@ -2,9 +2,11 @@
 
 mod circle;
 mod creature;
+mod crowd;
 mod ghosts;
 pub mod meadow;
 mod particles;
+mod pile;
 mod rig;
 mod shapes;
 mod spheres;
@@ -13,6 +15,8 @@ mod whitted;
 
 pub(crate) use circle::CircleStage;
 pub use circle::{CIRCLE, CIRCLE_STRATEGIES};
+pub(crate) use crowd::Crowd;
+pub(crate) use pile::Pile;
 pub(crate) use rig::RigStage;
 pub use shapes::torus_knot;
 pub use whitted::{WHITTED_CAMERA, whitted_world};
@@ -36,6 +40,8 @@ pub(crate) const SCENES: &[Entry] = &[
     ("circle", circle::scene),
     ("rig", rig::scene),
     ("meadow", meadow::scene),
+    ("pile", pile::scene),
+    ("crowd", crowd::scene),
 ];
 
 /// Their names, in the viewer's order.

@@ -4,6 +4,7 @@ mod effect;
 mod environment;
 mod framing;
 mod gltf;
+mod map;
 mod output;
 mod picture;
 mod probes;
@@ -12,6 +13,7 @@ mod scene_schema;
 
 pub use environment::Environment;
 pub use gltf::{Model, Posed};
+pub use map::{open_grid, open_queries, parse_map, parse_queries};
 pub use output::{encode_frame, save_frame, save_frame_as_new, write_whole};
 pub use picture::{Picture, PictureFormat};
 pub use probes::save_probes;
@@ -30,13 +32,17 @@ pub(crate) fn open_scene(path: &Path) -> Result<Scene> {
         "toml" => scene_file::open(path)?,
         "gltf" | "glb" => gltf::open(path)?,
         "cl" => effect::open(path)?,
+        "map" => map::open_scene(path)?,
         _ if image::ImageFormat::from_path(path).is_ok() => match Picture::open(path)? {
             picture if Environment::is_likely(&picture) => {
                 Environment::of(picture, path)?.showroom()?
             }
             picture => crate::stage::picture_scene(picture)?,
         },
-        _ => bail!("{}: a scene is a .toml, .gltf, .glb or .cl file, or a picture", path.display()),
+        _ => bail!(
+            "{}: a scene is a .toml, .gltf, .glb, .cl or .map file, or a picture",
+            path.display()
+        ),
     };
     scene.sources.push(path.to_owned());
     Ok(scene)

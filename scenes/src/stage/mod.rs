@@ -1,7 +1,9 @@
 //! Scenes at work on a back end. Each kind of content has one stage, for every back end.
 
+mod map;
 mod picture;
 mod pixel;
+pub(crate) mod simulation;
 mod smoothing;
 mod traced;
 
@@ -12,6 +14,7 @@ use crate::backend::Backend;
 use crate::builtin;
 use crate::{Quality, View};
 use anyhow::Result;
+use simulation::Simulated;
 use smoothing::Smoothed;
 
 /// What a scene shows.
@@ -20,6 +23,9 @@ pub(crate) enum Content {
     Circle,
     Rig,
     Meadow,
+    Pile,
+    Crowd,
+    Map(ghostlight_core::path::Grid),
     Traced(Box<Traced>),
     Effect { source: String },
     Picture(crate::files::Picture),
@@ -57,6 +63,11 @@ impl Content {
             Self::Circle => Smoothed::boxed(backend, builtin::CircleStage::new(backend)?)?,
             Self::Rig => Smoothed::boxed(backend, builtin::RigStage::new(backend)?)?,
             Self::Meadow => Smoothed::boxed(backend, builtin::meadow::MeadowStage(None))?,
+            Self::Pile => Smoothed::boxed(backend, Simulated::<B, builtin::Pile>::new(backend)?)?,
+            Self::Crowd => {
+                Smoothed::boxed(backend, Simulated::<B, builtin::Crowd<B>>::new(backend)?)?
+            }
+            Self::Map(grid) => Box::new(map::MapStage::new(grid)?),
             Self::Ghost => Box::new(pixel::GhostStage),
             Self::Traced(traced) => Box::new(traced::TracedStage::new(backend, traced)?),
             Self::Effect { source } => {

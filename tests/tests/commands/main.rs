@@ -3,6 +3,7 @@
 mod bench;
 mod filter;
 mod opencl;
+mod path;
 mod render;
 mod sh;
 mod window;

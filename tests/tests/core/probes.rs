@@ -160,29 +160,33 @@ fn updates_and_their_masks_are_alike_everywhere_and_at_any_frame_rate() {
 #[test]
 fn change_driven_probes_stay_within_a_hundredth_for_a_whole_day() {
     let cpu = Cpu::serial();
-    let worst = [0.0, 0.53, 0.8].map(|cloud| {
+    for cloud in [0.0, 0.53, 0.8] {
         let weather = Weather { cloud, ..Weather::MORNING };
         let [mut lazy, mut full] = [Updates::TwoTiers, Updates::All]
             .map(|updates| Daylight::alone(&cpu, &setup(32, updates)).unwrap());
-        let (mut worst, mut updated) = (0f32, 0);
+        let mut worst = Vec3::ZERO;
         for step in 0..45_000 {
             let seconds = f64::from(step) * STEP_SECONDS;
             lazy.advance(&cpu, weather, seconds).unwrap();
-            updated += lazy.updated().unwrap()[0].count_ones();
-            if step % 23 == 0 {
-                full.restart();
-                full.advance(&cpu, weather, seconds).unwrap();
-                let pairs = full.packed().unwrap().into_iter().zip(lazy.packed().unwrap());
-                worst = pairs
-                    .map(|(full, lazy)| error(&full.unpack(), &lazy.unpack(), 12))
-                    .fold(worst, f32::max);
+            if step % 23 != 0 {
+                continue;
+            }
+            full.restart();
+            full.advance(&cpu, weather, seconds).unwrap();
+            for (full, lazy) in full.packed().unwrap().iter().zip(lazy.packed().unwrap()) {
+                let (full, lazy) = (full.unpack(), lazy.unpack());
+                let coefficients = (0..9)
+                    .map(|at| ((full.all[at] - lazy.all[at]).abs() / full.all[0]).max_element());
+                let level =
+                    (lazy.irradiance(Vec3::Y) / full.irradiance(Vec3::Y) - 1.0).abs().max_element();
+                worst = worst.max(vec3(
+                    coefficients.fold(0.0, f32::max),
+                    level,
+                    error(&full, &lazy, 12),
+                ));
             }
         }
-        println!(
-            "cloud {cloud}: worst {worst}, share updated {}",
-            f64::from(updated) / 45_000.0 / 32.0
-        );
-        worst
-    });
-    assert!(worst.iter().all(|&worst| worst < 0.01), "{worst:?}");
+        println!("cloud {cloud}: {worst}");
+        assert!(worst.max_element() < 0.01, "cloud {cloud}: {worst}");
+    }
 }

@@ -2,6 +2,8 @@
 
 use super::overlay::Overlay;
 use super::session::Session;
+use ghostlight_core::glam::Vec2;
+use ghostlight_scenes::Pointer;
 use minifb::{InputCallback, Key, MouseButton, MouseMode, Window};
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -24,6 +26,7 @@ impl InputCallback for Presses {
 #[derive(Clone, Copy)]
 enum Drag {
     Slider(usize),
+    Scene,
     Orbit { last: (f32, f32) },
 }
 
@@ -81,19 +84,28 @@ impl Input {
         if let Some((_, turn)) = window.get_scroll_wheel().filter(|&(_, turn)| turn != 0.0) {
             session.orbit(0.0, 0.0, 0.92f32.powf(turn.signum()));
         }
+        let secondary = window.get_mouse_down(MouseButton::Right);
         let mouse = window
             .get_unscaled_mouse_pos(MouseMode::Pass)
-            .filter(|_| window.get_mouse_down(MouseButton::Left));
+            .filter(|_| secondary || window.get_mouse_down(MouseButton::Left));
         self.drag = mouse.map(|mouse| self.drag_to(mouse, session));
+        let (width, height) = window.get_size();
+        let pointer = |mouse| Pointer {
+            place: Vec2::from(mouse) / Vec2::new(width as f32, height as f32).max(Vec2::ONE),
+            secondary,
+        };
+        session.pointer = mouse.filter(|_| matches!(self.drag, Some(Drag::Scene))).map(pointer);
         true
     }
 
     fn drag_to(&self, mouse: (f32, f32), session: &mut Session) -> Drag {
+        let elsewhere = if session.player.renderer.scene().takes_pointer() {
+            Drag::Scene
+        } else {
+            Drag::Orbit { last: mouse }
+        };
         let grabbed = || {
-            session
-                .overlay
-                .slider_at(session.sliders.len(), mouse)
-                .map_or(Drag::Orbit { last: mouse }, Drag::Slider)
+            session.overlay.slider_at(session.sliders.len(), mouse).map_or(elsewhere, Drag::Slider)
         };
         match self.drag.unwrap_or_else(grabbed) {
             Drag::Slider(index) => {
@@ -105,6 +117,7 @@ impl Input {
                 session.touch();
                 Drag::Slider(index)
             }
+            Drag::Scene => Drag::Scene,
             Drag::Orbit { last } => {
                 if last != mouse {
                     session.orbit((last.0 - mouse.0) * 0.006, (mouse.1 - last.1) * 0.006, 1.0);

@@ -8,7 +8,7 @@ use super::player::Player;
 use anyhow::Result;
 use ghostlight_core::{frame::Size, ray::Camera};
 use ghostlight_scenes::files::save_frame_as_new;
-use ghostlight_scenes::{Device, DeviceChoice, Renderer, Scene, Slider, View, builtin};
+use ghostlight_scenes::{Device, DeviceChoice, Pointer, Renderer, Scene, Slider, View, builtin};
 use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -23,6 +23,7 @@ pub struct Session {
     /// Time speed and glow, then the scene's own.
     pub sliders: Vec<Slider>,
     pub paused: bool,
+    pub pointer: Option<Pointer>,
     pub message: Option<Message>,
     message_ends: Option<Instant>,
     camera: Camera,
@@ -52,6 +53,7 @@ impl Session {
             overlay: Overlay::default(),
             sliders: Vec::new(),
             paused: false,
+            pointer: None,
             message: None,
             message_ends: None,
             camera: scene.camera,
@@ -194,6 +196,7 @@ impl Session {
         let mut view = View {
             size: window,
             camera: self.camera,
+            pointer: self.pointer,
             glow: self.sliders[GLOW].value,
             ..scene.view()
         };
