@@ -52,6 +52,8 @@ pub struct Case {
     pub unit: &'static str,
     /// The bytes that one run must at least read and write.
     pub bytes: u64,
+    /// The floating-point operations of one run, where the input has no bearing on them; or 0.
+    pub flops: u64,
     /// Whether `--quick` includes it.
     pub quick: bool,
     /// Whether the CPU helps the device, so that the CPU alone has no row.
@@ -72,6 +74,7 @@ impl Case {
             items: 1,
             unit: "runs",
             bytes: 0,
+            flops: 0,
             quick: false,
             is_for_two_devices: false,
             prepare: Box::new(prepare),
@@ -80,6 +83,10 @@ impl Case {
 
     pub(crate) fn handling(self, items: usize, unit: &'static str, bytes_each: usize) -> Self {
         Self { items: items as u64, unit, bytes: (items * bytes_each) as u64, ..self }
+    }
+
+    pub(crate) fn computing(self, flops_each: u64) -> Self {
+        Self { flops: self.items * flops_each, ..self }
     }
 
     pub(crate) fn for_two_devices_if(self, is_for_two_devices: bool) -> Self {

@@ -2,6 +2,7 @@
 
 pub mod case;
 pub mod comparison;
+mod python;
 pub mod report;
 pub mod results;
 pub mod run;

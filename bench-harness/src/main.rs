@@ -1,10 +1,10 @@
 //! The `ghostlight-bench` command.
 
 use anyhow::{Result, ensure};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use ghostlight_bench::{comparison::Comparison, report, results::Results, run, worker};
 use ghostlight_scenes::{DeviceOptions, exit_code, use_threads};
-use std::{path::PathBuf, process::ExitCode};
+use std::{io::Write, path::PathBuf, process::ExitCode};
 
 /// Compares hardware on Ghostlight's workloads, and checks every device's answers.
 #[derive(Parser)]
@@ -32,6 +32,11 @@ enum Command {
         #[arg(long, value_name = "PERCENT")]
         fail_above: Option<u32>,
     },
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
     #[command(hide = true)]
     Worker,
 }
@@ -40,6 +45,11 @@ fn dispatch(cli: Cli) -> Result<()> {
     use_threads(cli.options.threads)?;
     match cli.command {
         Command::Run(args) => run::run(&args, &cli.options.device),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "ghostlight-bench", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
         Command::Worker => worker::serve(&cli.options.device),
         Command::Compare { files, out, fail_above } => {
             let runs = files.iter().map(|file| Results::open(file)).collect::<Result<Vec<_>>>()?;

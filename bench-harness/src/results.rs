@@ -31,6 +31,9 @@ pub struct Results {
     pub ceilings: Vec<Row>,
     /// One case by SIMD level and threads, which `device` names.
     pub scaling: Vec<Row>,
+    /// The milliseconds that plain Python takes for one job of each area, where it was found.
+    #[serde(default)]
+    pub python: Figures,
 }
 
 /// A machine, without the names of its host or user.
@@ -63,6 +66,9 @@ pub struct Row {
     pub unit: String,
     /// The bytes that one run must at least read and write.
     pub bytes: u64,
+    /// The floating-point operations of one run, or 0 if they are not counted.
+    #[serde(default)]
+    pub flops: u64,
     /// What was measured.
     #[serde(flatten)]
     pub measured: Measured,
@@ -159,6 +165,7 @@ impl Results {
             results: Vec::new(),
             ceilings: Vec::new(),
             scaling: Vec::new(),
+            python: Figures::new(),
         }
     }
 

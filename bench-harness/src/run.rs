@@ -64,6 +64,7 @@ fn row(case: &Case, device: &str, measured: Measured, reference: &Measured) -> R
         items: case.items,
         unit: case.unit.into(),
         bytes: case.bytes,
+        flops: case.flops,
         verified: reference.checksum.is_some() && measured.checksum == reference.checksum,
         measured,
     }
@@ -127,6 +128,9 @@ pub fn run(args: &Args, choice: &DeviceChoice) -> Result<()> {
         }
     }
     progress.finish_and_clear();
+    results.python = crate::python::times(&cases, budget)
+        .inspect_err(|error| eprintln!("python3 failed, so its table is left out: {error:#}"))
+        .unwrap_or_default();
     results.complete = true;
     results.save(&path)?;
 

@@ -67,6 +67,13 @@ impl From<Level> for SimdLevel {
     }
 }
 
+/// For hosts that run vector code of their own at the same level.
+impl From<SimdLevel> for Level {
+    fn from(level: SimdLevel) -> Self {
+        level.0
+    }
+}
+
 /// Where a batch routine runs. The choice changes its speed, never its result.
 #[derive(Clone, Copy)]
 pub struct Cpu<'a> {

@@ -37,6 +37,7 @@ pub mod sampling;
 pub mod sh;
 pub mod sky;
 
+pub use bytemuck;
 pub use cpu::{Cpu, SimdLevel};
 pub use error::Error;
 #[cfg(feature = "rayon")]

@@ -59,17 +59,17 @@ kernel void gl_mark_probes(gl_probe_step step, uint count, uint parity, global c
 }
 
 kernel void gl_trace_probes(GL_TREE_PARAMETERS(tree), uint parity, global const gl_vec3 *restrict positions,
-                            global uint *open, global uint *list) {
+                            global uint *open, global const uint *restrict list, global uint *updated) {
     gl_tree tree = GL_TREE(tree);
     for (size_t item = get_global_id(0); item < (size_t)list[parity] * GL_DIRECTIONS; item += get_global_size(0)) {
-        global uint *entry = list + 2 + item / GL_DIRECTIONS;
-        uint flags = atomic_or(entry, 0), index = flags % GL_TRACED, direction = item % GL_DIRECTIONS, bit = 1u << direction % 32;
+        global const uint *entry = list + 2 + item / GL_DIRECTIONS;
+        uint flags = *entry, index = flags % GL_TRACED, direction = item % GL_DIRECTIONS, bit = 1u << direction % 32;
         if (!(flags & GL_TRACED)) continue;
         gl_ray ray = gl_ray_from(gl_load(positions[index]), gl_fibonacci_point(GL_SPHERE, direction, GL_DIRECTIONS));
         bool is_open = gl_trace(tree, true, GL_ANY, ray, INFINITY).primitive == GL_NONE;
         global uint *word = open + 4 * index + direction / 32;
         bool was_open = (is_open ? atomic_or(word, bit) : atomic_and(word, ~bit)) & bit;
-        if (was_open != is_open && !(flags & GL_DUE)) atomic_or(entry, GL_DUE);
+        if (was_open != is_open && !(flags & GL_DUE)) atomic_or(updated + index / 32, 1u << index % 32);
     }
 }
 
@@ -87,6 +87,8 @@ kernel void gl_gather_light(gl_probe_step step, uint parity, global const gl_vec
     for (uint first = get_group_id(0) * teams; first < count; first += get_num_groups(0) * teams) {
         barrier(CLK_LOCAL_MEM_FENCE);
         uint entry = first + team < count ? list[2 + first + team] : 0, index = entry % GL_TRACED;
+        // Tracing has marked the probes whose occlusion changed.
+        if (entry & GL_TRACED && atomic_or(updated + index / 32, 0) >> index % 32 & 1) entry |= GL_DUE;
         float3 sums[9], position = gl_load(positions[index]);
         float basis[16];
 #pragma unroll

@@ -45,10 +45,13 @@ impl<T: Pod> Buffer<T> {
         }
         // SAFETY: no host memory is handed over.
         let memory = unsafe { cl::create_buffer::<_, u8>(&gpu.0.context, flags, bytes, None) };
-        let memory = memory.during("allocating")?;
         let counted = if flags.contains(cl::MEM_ALLOC_HOST_PTR) { 0 } else { bytes };
+        Ok(Self::around(gpu, memory.during("allocating")?, len, counted))
+    }
+
+    pub(crate) fn around(gpu: &Gpu, memory: cl::Mem, len: usize, counted: usize) -> Self {
         gpu.0.allocated.fetch_add(counted, Ordering::Relaxed);
-        Ok(Self { gpu: gpu.clone(), memory, counted, len, capacity: len, element: PhantomData })
+        Self { gpu: gpu.clone(), memory, counted, len, capacity: len, element: PhantomData }
     }
 
     /// A copy of `values`.

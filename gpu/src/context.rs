@@ -38,15 +38,24 @@ impl Gpu {
         let context = cl::create_context(Some(&properties), &[device.id], None, None)
             .during("opening the device")?;
         let queue = new_queue(&context, device, false)?;
+        Ok(Self::with_queue(device.clone(), context, queue, cache_folder))
+    }
+
+    pub(crate) fn with_queue(
+        info: DeviceInfo,
+        context: cl::Context,
+        queue: cl::CommandQueue,
+        cache_folder: Option<&Path>,
+    ) -> Self {
         let cache_folder = cache_folder.map(Path::to_owned);
-        Ok(Self(Arc::new(Shared {
-            info: device.clone(),
+        Self(Arc::new(Shared {
+            info,
             context,
             queue,
             cache_folder,
             built: Mutex::default(),
             allocated: AtomicUsize::new(0),
-        })))
+        }))
     }
 
     /// The device.

@@ -82,7 +82,7 @@ fn has_platform() -> bool {
     status == 0 && count > 0
 }
 
-fn describe(index: usize, platform_id: PlatformId, id: DeviceId) -> Option<DeviceInfo> {
+pub(crate) fn describe(index: usize, platform_id: PlatformId, id: DeviceId) -> Option<DeviceInfo> {
     macro_rules! ask {
         ($name:ident) => {
             match cl::get_device_info(id, Query::$name) {

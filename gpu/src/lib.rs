@@ -26,6 +26,7 @@ mod device;
 mod effect;
 mod error;
 mod frames;
+mod host;
 pub mod image;
 mod launch;
 #[cfg(runtime_loader)]

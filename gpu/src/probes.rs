@@ -102,7 +102,7 @@ impl ProbeField {
             &PROBES,
             "gl_trace_probes",
             items,
-            &[a, b, c, d, parity, positions.arg(), open.arg(), list.arg()],
+            &[a, b, c, d, parity, positions.arg(), open.arg(), list.arg(), updated.arg()],
         )?;
         let arguments = [
             value(step),

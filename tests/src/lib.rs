@@ -2,6 +2,7 @@
 
 pub mod command;
 pub mod gltf_builder;
+pub mod samples;
 pub mod screen;
 
 use ghostlight_core::{SimdLevel, frame::Size};

@@ -46,8 +46,9 @@ fn frames_allocate_nothing_once_warm() {
                 }
                 ALLOCATIONS.0.load(Relaxed) - before
             };
-            play(0..4);
-            assert_eq!(play(4..10), 0, "{name} on {device}");
+            // A kernel is set up on first use, which for contacts is some frames in.
+            play(0..20);
+            assert_eq!(play(20..26), 0, "{name} on {device}");
         }
     }
 }

@@ -13,7 +13,7 @@ mod window;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 use ghostlight_scenes::{DeviceOptions, use_threads};
-use std::process::ExitCode;
+use std::{io::Write, process::ExitCode};
 
 /// Graphics and game math with the same bits on every CPU and GPU.
 ///
@@ -45,6 +45,11 @@ enum Command {
     Probes(probes::Args),
     /// List the devices of this machine
     Devices(devices::Args),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 fn run(cli: Cli) -> Result<()> {
@@ -61,6 +66,11 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Sh(args)) => sh::run(&args, choice),
         Some(Command::Path(args)) => path::run(&args, choice),
         Some(Command::Probes(args)) => probes::run(&args, choice),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "ghostlight", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
         Some(Command::Devices(args)) => devices::run(&args, choice),
     }
 }

@@ -10,8 +10,10 @@ use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 
 /// The mean time of a frame, with the tree optimised once in `period` frames.
 fn parry(frames: &[Vec<Aabb2>], period: usize) -> Result<f64> {
-    let convert = |bounds: &Aabb2| Aabb::new(bounds.min.to_array().into(), bounds.max.to_array().into());
-    let theirs: Vec<Vec<_>> = frames.iter().map(|boxes| boxes.iter().map(convert).collect()).collect();
+    let convert =
+        |bounds: &Aabb2| Aabb::new(bounds.min.to_array().into(), bounds.max.to_array().into());
+    let theirs: Vec<Vec<_>> =
+        frames.iter().map(|boxes| boxes.iter().map(convert).collect()).collect();
     let mut tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &theirs[0]);
     let (mut workspace, mut pairs, mut run) = (BvhWorkspace::default(), Vec::new(), 0);
     let times = timings(|| {
@@ -24,7 +26,9 @@ fn parry(frames: &[Vec<Aabb2>], period: usize) -> Result<f64> {
         }
         tree.refit(&mut workspace);
         pairs.clear();
-        tree.traverse_bvtt_single_tree::<false>(&mut workspace, &mut |a, b| pairs.push([a.min(b), a.max(b)]));
+        tree.traverse_bvtt_single_tree::<false>(&mut workspace, &mut |a, b| {
+            pairs.push([a.min(b), a.max(b)])
+        });
         Ok(())
     })?;
 
@@ -43,7 +47,13 @@ pub fn run(table: &mut Table) -> Result<()> {
             // Means, since both sides have an occasional costly frame.
             let (mut job, frames) = (table.our_job(&name(set))?, frames(set));
             let ours = timings(|| job.compute())?.mean();
-            table.add(&name(set), "parry2d", ours, parry(&frames, 1)?.min(parry(&frames, 8)?), None);
+            table.add(
+                &name(set),
+                "parry2d",
+                ours,
+                parry(&frames, 1)?.min(parry(&frames, 8)?),
+                None,
+            );
         }
     }
     Ok(())

@@ -13,6 +13,7 @@ mod rays;
 mod sh;
 mod skin;
 mod table;
+mod through_c;
 mod whitted;
 
 use anyhow::Result;
@@ -69,13 +70,15 @@ fn run(cli: Cli) -> Result<()> {
                 "whitted" => whitted::run(&mut table)?,
                 "circle" => raster::run(&mut table)?,
                 "sh" => sh::run(&mut table)?,
-                "skin" => skin::run(&mut table)?,
+                "skin" => skin::run(&mut table).and_then(|()| through_c::run(&mut table))?,
                 "filter" => filter::run(&mut table)?,
-"rays" => rays::run(&mut table)?,
-"broadphase" if table.on_cpu() => broad_phase::run(&mut table)?,
-"physics" if table.on_cpu() => physics::run(&mut table)?,
-"path" if table.on_cpu() => path::run(&mut table)?,
-_ => println!("{workload:<10} has no peer on this device; ghostlight-bench times it"),
+                "rays" => rays::run(&mut table).and_then(|()| through_c::run(&mut table))?,
+                "broadphase" if table.on_cpu() => broad_phase::run(&mut table)?,
+                "physics" if table.on_cpu() => physics::run(&mut table)?,
+                "path" if table.on_cpu() => path::run(&mut table)?,
+                _ => {
+                    println!("{workload:<10} has no peer on this device; ghostlight-bench times it")
+                }
             }
         }
     }

@@ -4,15 +4,12 @@ use super::Section;
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use ghostlight_core::frame::Size;
-use ghostlight_scenes::{Device, Quality, Renderer, Scene, View, files::encode_frame};
+use ghostlight_scenes::{Device, Quality, Renderer, Scene, View, builtin, files::encode_frame};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-/// The scenes that workloads draw.
-const SCENES: [&str; 3] = ["ghost", "whitted", "circle"];
-
 fn thumbnail(name: &str) -> Result<Markup> {
-    let (scene, size) = (Scene::open(name.as_ref())?, Size::new(240, 180)?);
-    let view = View { size, quality: Quality::Samples(4), ..scene.view() };
+    let (scene, size) = (Scene::open(name.as_ref())?, Size::new(240, 135)?);
+    let view = View { size, time: 1.5, quality: Quality::Samples(4), ..scene.view() };
     let mut png = Vec::new();
     encode_frame(
         &mut png,
@@ -42,7 +39,7 @@ fn section(section: &Section) -> Markup {
 }
 
 pub(super) fn page(sections: &[Section]) -> Result<String> {
-    let thumbnails = SCENES.into_iter().map(thumbnail).collect::<Result<Vec<_>>>()?;
+    let thumbnails = builtin::names().map(thumbnail).collect::<Result<Vec<_>>>()?;
     let page = html! {
         (DOCTYPE)
         html lang="en" {

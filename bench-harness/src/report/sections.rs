@@ -97,6 +97,10 @@ fn gigabytes_a_second(row: &Row) -> Option<f64> {
     Some(row.bytes as f64 / row.trusted_ms()? / 1e6).filter(|&rate| rate > 0.0)
 }
 
+fn gigaflops(row: &Row) -> Option<f64> {
+    Some(row.flops as f64 / row.trusted_ms()? / 1e6).filter(|&rate| rate > 0.0)
+}
+
 fn limits(comparison: &Comparison) -> Section {
     let row = |title: &str, name: &str, value: fn(&Row) -> Option<f64>| {
         let cells =
@@ -106,6 +110,7 @@ fn limits(comparison: &Comparison) -> Section {
     let rows = [
         row("Copy within the device, GB/s read and written", ceilings::COPY, gigabytes_a_second),
         row("Transfer to unpinned host memory, GB/s", ceilings::TRANSFER, gigabytes_a_second),
+        row("FP32 without fusing, GFLOP/s", ceilings::FP32, gigaflops),
         row("Shortest command, µs", ceilings::LATENCY, |row| Some(row.trusted_ms()? * 1e3)),
     ];
     Section::new("Ceilings", "", &head(&["Limit"], comparison), rows)
@@ -139,7 +144,9 @@ fn machines(comparison: &Comparison) -> Section {
 
 fn details(comparison: &Comparison, index: usize) -> Section {
     let column = &comparison.columns[index];
-    let ceiling = column.ceiling(ceilings::COPY).and_then(gigabytes_a_second);
+    let share = |row: &Row, ceiling: &str, rate: fn(&Row) -> Option<f64>| {
+        Some(100.0 * rate(row)? / rate(column.ceiling(ceiling)?)?)
+    };
     let rows = comparison.lines.iter().filter_map(|line| line.cells[index]).map(|row| {
         let (spread, frame) = (row.measured.spread, row.measured.frame);
         let figures = [
@@ -149,7 +156,8 @@ fn details(comparison: &Comparison, index: usize) -> Section {
             frame.map(|frame| frame.read_back_ms),
             frame.map(|frame| frame.whole_ms),
             frame.map(|frame| frame.streamed_ms),
-            gigabytes_a_second(row).zip(ceiling).map(|(rate, ceiling)| 100.0 * rate / ceiling),
+            share(row, ceilings::COPY, gigabytes_a_second),
+            share(row, ceilings::FP32, gigaflops),
         ];
         let name = format!("{} {}", row.workload, row.case);
         [name]
@@ -167,9 +175,11 @@ fn details(comparison: &Comparison, index: usize) -> Section {
         "Frame",
         "Streamed",
         "% of copy",
+        "% of FP32",
         "Checksum",
     ];
-    let note = "Times are in ms. A case that fits in a cache can pass the rate of the large copy.";
+    let note = "Times are in ms. A case that fits in a cache can pass the rate of the large copy. \
+                Operations are counted only where the input has no bearing on them.";
     Section {
         folded: true,
         ..Section::new(&format!("Every figure of {}", column.key), note, &head, rows)

@@ -11,6 +11,8 @@ pub const COPY: &str = "copy";
 pub const TRANSFER: &str = "transfer";
 /// The shortest command, and the wait for it.
 pub const LATENCY: &str = "latency";
+/// Multiplications and additions, not fused.
+pub const FP32: &str = "FP32";
 const LARGE_BYTES: usize = 128 << 20;
 
 fn copy_on<B: Backend>(backend: B, bytes: usize) -> Result<Box<dyn Job>> {
@@ -36,7 +38,7 @@ fn transfer_on<B: Backend>(backend: B) -> Result<Box<dyn Job>> {
     ))
 }
 
-pub(crate) fn cases() -> [Case; 3] {
+pub(crate) fn cases() -> [Case; 4] {
     let transfer =
         |device| with_backend!(AnyBackend::open(device)?, backend => transfer_on(backend));
     [
@@ -47,5 +49,8 @@ pub(crate) fn cases() -> [Case; 3] {
         ),
         Case::new("ceiling", TRANSFER.into(), transfer).handling(LARGE_BYTES / 8, "bytes", 1),
         Case::new("ceiling", LATENCY.into(), |device| copy_job(device, 4)),
+        Case::new("ceiling", FP32.into(), super::arithmetic::prepare)
+            .handling(super::arithmetic::FLOPS, "operations", 0)
+            .computing(1),
     ]
 }

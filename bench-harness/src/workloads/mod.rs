@@ -1,5 +1,6 @@
 //! Every workload's cases, and the inputs that the peers share with them.
 
+mod arithmetic;
 pub mod broad_phase;
 pub mod ceilings;
 pub mod filter;

@@ -42,7 +42,7 @@ impl Terrain {
             (Self::Rooms, _, 0) => is_door(y, x, 46),
             (Self::Rooms, ..) => true,
         };
-        (0..side * side).map(|cell| is_free(cell % side, cell / side).into()).collect()
+        (0..side * side).map(|cell| u8::from(is_free(cell % side, cell / side))).collect()
     }
 }
 

@@ -7,6 +7,8 @@ use ghostlight_core::physics::{Body, Settings, Snapshot};
 use ghostlight_scenes::backend::{AnyBackend, Backend};
 use ghostlight_scenes::{builtin::Draws, checksum, with_backend};
 
+/// The case whose bodies touch nothing, and take one substep.
+pub const FREE_CASE: &str = "10,000 bodies apart";
 const ROWS: usize = 50;
 
 /// A pile.
@@ -139,10 +141,34 @@ fn pile_job<B: Backend>(backend: B, pile: Pile) -> Result<Box<dyn Job>> {
     }))
 }
 
-pub(super) fn cases() -> [Case; 6] {
-    PILES.map(|pile| {
+fn free_job<B: Backend>(backend: B) -> Result<Box<dyn Job>> {
+    let mut world = backend.world(Settings {
+        gravity: Vec2::ZERO,
+        substeps: 1,
+        ..Settings::for_bodies(10_000)
+    })?;
+    for index in 0..10_000 {
+        backend.add_body(
+            &mut world,
+            Body::circle(vec2((index % 100) as f32, (index / 100) as f32) * 4.0, 0.5, 1.0),
+        )?;
+    }
+    Ok(job(
+        (backend, world),
+        |(backend, world)| backend.step(world).and(backend.finish()),
+        |(backend, world)| Ok(checksum(&backend.bodies(world)?)),
+    ))
+}
+
+pub(super) fn cases() -> impl Iterator<Item = Case> {
+    let free = Case::new(
+        "physics",
+        FREE_CASE.into(),
+        |device| with_backend!(AnyBackend::open(device)?, backend => free_job(backend)),
+    );
+    [free.handling(10_000, "bodies", 2 * size_of::<Body>())].into_iter().chain(PILES.map(|pile| {
         Case::new("physics", pile.name(), move |device| with_backend!(AnyBackend::open(device)?, backend => pile_job(backend, pile)))
             .handling(pile.circles, "bodies", 2 * size_of::<Body>())
             .quick_if(pile.circles == 1000)
-    })
+}))
 }

@@ -59,7 +59,10 @@ pub(super) fn cases() -> Result<Vec<Case>> {
     for (bands, count) in BASES {
         let prepare = move |device| with_backend!(AnyBackend::open(device)?, backend => basis_job(backend, bands, count));
         let case = Case::new("sh", basis_name(bands, count), prepare);
-        cases.push(case.handling(count, "directions", 4 * (3 + bands.coefficients())));
+        cases.push(
+            case.handling(count, "directions", 4 * (3 + bands.coefficients()))
+                .computing(if bands == Bands::L2 { 16 } else { 37 }),
+        );
     }
     for height in MAP_HEIGHTS {
         let size = Size::new(2 * height, height)?;

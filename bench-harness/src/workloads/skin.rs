@@ -12,6 +12,8 @@ use ghostlight_scenes::{checksum, with_backend};
 pub const COUNTS: [usize; 3] = [1000, 100_000, 1_000_000];
 /// What is read and written for each vertex.
 pub const BYTES_EACH: usize = size_of::<Influence>() + 4 * size_of::<Vec3>();
+/// Blending four matrices, moving the position, and turning and normalising the normal.
+const FLOPS_EACH: u64 = 112 + 22 + 25;
 const JOINTS: usize = 64;
 
 /// A mesh and a pose.
@@ -81,6 +83,6 @@ fn skin_job<B: Backend>(backend: B, count: usize) -> Result<Box<dyn Job>> {
 pub(super) fn cases() -> [Case; 3] {
     COUNTS.map(|count| {
         let case = Case::new("skin", name(count), move |device| with_backend!(AnyBackend::open(device)?, backend => skin_job(backend, count)));
-        case.handling(count, "vertices", BYTES_EACH).quick_if(count == 100_000)
+        case.handling(count, "vertices", BYTES_EACH).computing(FLOPS_EACH).quick_if(count == 100_000)
     })
 }

@@ -22,11 +22,18 @@ pub(super) struct Bands<'a> {
 pub(super) struct Band<'a> {
     pub rows: Range<usize>,
     bytes: &'a mut [u8],
-    stride: usize,
+    pub stride: usize,
     row_bytes: usize,
 }
 
 impl Band<'_> {
+    /// The bytes of some rows from `top` on; those past the band are empty.
+    #[inline(always)]
+    pub fn rows_from<const N: usize>(&mut self, top: usize) -> [&mut [u8]; N] {
+        let mut rows = self.bytes[(top - self.rows.start) * self.stride..].chunks_mut(self.stride);
+        core::array::from_fn(|_| rows.next().map_or(&mut [][..], |row| &mut row[..self.row_bytes]))
+    }
+
     #[inline(always)]
     pub fn row<T: Sample>(&mut self, y: usize) -> &mut [T] {
         bytemuck::cast_slice_mut(

@@ -10,18 +10,27 @@ use super::box_integer::covered;
 use super::sample::{Alpha, store, with_count};
 use super::{Image, Layout};
 use crate::math::lanes::{Floats, MAX_LANES, Simd, lanes};
+use crate::math::prefetch::{AHEAD, prefetch};
 use fearless_simd::dispatch;
 
-pub(super) fn scratch_bytes(layout: Layout) -> usize {
-    Scratch::bytes_for([4 * layout.row_len().next_multiple_of(MAX_LANES); 4])
+/// The running sums, the columns with zeros to each side, the windows and their counts.
+fn row_lens(layout: Layout, width: u32) -> [usize; 4] {
+    let (row, block) = (
+        layout.row_len().next_multiple_of(MAX_LANES),
+        (width.min(2 * layout.size.width()) as usize + 1) * layout.channels.count(),
+    );
+    [row, row + 2 * block, row + block, row]
+}
+
+pub(super) fn scratch_bytes(layout: Layout, width: u32) -> usize {
+    Scratch::bytes_for(row_lens(layout, width).map(|len| 4 * len))
 }
 
 pub(super) fn blur(bands: Bands<'_>, source: Image<'_>, width: u32) {
     let radius = |side: usize| (width as usize / 2).min(side - 1);
     let (across, down) = (radius(source.width()), radius(source.height()));
     bands.run(2 * down + 1, |level, mut band, mut scratch| {
-        let mut rows =
-            [(); 4].map(|()| scratch.take(source.layout.row_len().next_multiple_of(MAX_LANES)));
+        let mut rows = row_lens(source.layout, width).map(|len| scratch.take(len));
         rows.iter_mut().for_each(|row| row.fill(0.0));
         dispatch!(level, simd => blur_band(simd, source, across, down, &mut band, rows));
     });
@@ -36,6 +45,7 @@ fn add_row<S: Simd>(simd: S, source: Image<'_>, y: Option<usize>, sums: &mut [f3
     let (channels, mut padded) = (source.layout.channels, [0.0; MAX_LANES]);
     let alpha = Alpha::new(simd, channels.count());
     for (sums, mut values) in sums.chunks_exact_mut(lanes::<S>()).zip(row.chunks(lanes::<S>())) {
+        prefetch(values, 2 * AHEAD);
         if values.len() < lanes::<S>() {
             padded[..values.len()].copy_from_slice(values);
             values = &padded;
@@ -69,17 +79,30 @@ fn blur_band<S: Simd>(
         for y in (top..=top + 2 * down).rev() {
             add_row(simd, source, y.checked_sub(down), running);
             if y < band.rows.end {
-                band.row(y).copy_from_slice(&running[..len]);
+                for (to, from) in
+                    band.row::<f32>(y).chunks_mut(MAX_LANES).zip(running.as_chunks::<MAX_LANES>().0)
+                {
+                    prefetch(to, 2 * AHEAD);
+                    match to.first_chunk_mut() {
+                        Some(whole) => *whole = *from,
+                        None => to.copy_from_slice(&from[..to.len()]),
+                    }
+                }
             }
         }
         running.fill(0.0);
         for y in top..band.rows.end.min(top + 2 * down + 1) {
             add_row(simd, source, (y > top).then_some(y + down), running);
             let target = band.row::<f32>(y);
-            for ((column, above), below) in columns.iter_mut().zip(&*target).zip(&*running) {
+            for ((column, above), below) in
+                columns[across * channels.count()..].iter_mut().zip(&*target).zip(&*running)
+            {
                 *column = above + below;
             }
-            with_count!(channels.count(), C => sum_across::<C>(&columns[..len], across, &mut windows[..len]));
+            with_count!(channels.count(), C => match across {
+             1 => sum_across::<C, 3>(columns, 3, source.width(), windows),
+             _ => sum_across::<C, 0>(columns, 2 * across + 1, source.width(), windows),
+            });
             let rows = covered(y, down, source.height()) as f32;
             let vectors = windows.chunks_exact(lanes::<S>()).zip(counts.chunks_exact(lanes::<S>()));
             for ((sums, counts), target) in vectors.zip(target.chunks_mut(lanes::<S>())) {
@@ -90,25 +113,35 @@ fn blur_band<S: Simd>(
     }
 }
 
+/// `columns` starts half a box before the image. `KNOWN` is 0, or the box's width, which lets the
+/// narrowest box be unrolled.
 #[inline(never)]
-fn sum_across<const C: usize>(columns: &[f32], radius: usize, windows: &mut [f32]) {
-    let (columns, windows) = (columns.as_chunks::<C>().0, windows.as_chunks_mut::<C>().0);
-    let add = |sum: [f32; C], term: Option<&[f32; C]>| {
-        term.map_or(sum, |term| core::array::from_fn(|channel| sum[channel] + term[channel]))
+fn sum_across<const C: usize, const KNOWN: usize>(
+    columns: &[f32],
+    width: usize,
+    pixels: usize,
+    windows: &mut [f32],
+) {
+    let (columns, windows, width) = (
+        columns.as_chunks::<C>().0,
+        windows.as_chunks_mut::<C>().0,
+        if KNOWN > 0 { KNOWN } else { width },
+    );
+    let add = |sum: [f32; C], term: &[f32; C]| {
+        core::array::from_fn(|channel| sum[channel] + term[channel])
     };
-    for (block, windows) in windows.chunks_mut(2 * radius + 1).enumerate() {
-        let left = block * (2 * radius + 1);
+    for left in (0..pixels).step_by(width) {
+        let ((before, after), windows) =
+            (columns[left..left + 2 * width - 1].split_at(width), &mut windows[left..left + width]);
         let mut sum = [0.0; C];
-        for index in (0..=2 * radius).rev() {
-            sum = add(sum, columns.get((left + index).wrapping_sub(radius)));
-            if let Some(window) = windows.get_mut(index) {
-                *window = sum;
-            }
+        for (window, column) in windows.iter_mut().zip(before).rev() {
+            sum = add(sum, column);
+            *window = sum;
         }
         let mut sum = [0.0; C];
-        for (x, window) in (left + radius..).zip(windows).skip(1) {
-            sum = add(sum, columns.get(x));
-            *window = add(*window, Some(&sum));
+        for (window, column) in windows[1..].iter_mut().zip(after) {
+            sum = add(sum, column);
+            *window = add(*window, &sum);
         }
     }
 }

@@ -17,6 +17,7 @@
 mod bands;
 mod box_float;
 mod box_integer;
+mod box_narrow;
 mod gaussian;
 mod gaussian_plan;
 mod point;
@@ -135,7 +136,7 @@ impl Filter {
             Self::Box { width } => {
                 self.check(source, source)?;
                 if source.depth == Depth::F32 {
-                    box_float::scratch_bytes(source)
+                    box_float::scratch_bytes(source, width)
                 } else {
                     box_integer::scratch_bytes(source, width)
                 }
@@ -163,6 +164,9 @@ impl Filter {
             Self::Invert => point::invert(bands, source),
             Self::Box { width } if layout.depth == Depth::F32 => {
                 box_float::blur(bands, source, width)
+            }
+            Self::Box { width } if box_narrow::serves(layout, width) => {
+                box_narrow::blur(bands, source)
             }
             Self::Box { width } => box_integer::blur(bands, source, width),
             Self::Gaussian { sigma } => match GaussianPlan::new(layout, sigma)? {

@@ -1,9 +1,10 @@
 //! Weighted sums of rows, in floats and in fixed point.
 
 use super::bands::Band;
-use super::sample::{Alpha, load, multiply_high, prefetch, store};
+use super::sample::{Alpha, load, multiply_high, store};
 use super::{GaussianPlan, Image, Sample};
 use crate::math::lanes::{Floats, Simd, lanes};
+use crate::math::prefetch::{AHEAD, prefetch};
 use bytemuck::Pod;
 use core::marker::PhantomData;
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -113,6 +114,7 @@ fn sum_floats_down<S: Simd, T: Sample, const ALPHA: bool>(
 ) {
     let (alpha, mut padded) =
         (Alpha::new(simd, source.layout.channels.count()), [T::zeroed(); CHUNK]);
+    let taps = weights.len();
     for (group, weights) in weights.chunks(GROUP).enumerate() {
         let mut rows: [&[T]; GROUP] = [&[]; GROUP];
         (first + group * GROUP..)
@@ -125,6 +127,12 @@ fn sum_floats_down<S: Simd, T: Sample, const ALPHA: bool>(
             sums,
             #[inline(always)]
             |tap, at| {
+                // Only the last rows are new to the cache.
+                if tap + 2 >= taps {
+                    (0..UNROLL * lanes::<S>() * size_of::<T>()).step_by(64).for_each(|line| {
+                        prefetch(rows[tap % GROUP], at * size_of::<T>() + AHEAD + line)
+                    });
+                }
                 let mut vectors = load_chunk(
                     simd,
                     chunk_of(rows[tap % GROUP], at, UNROLL * lanes::<S>(), &mut padded),
@@ -146,6 +154,7 @@ fn store_floats<S: Simd, T: Sample>(simd: S, source: Image<'_>, sums: &[f32], ro
     let channels = source.layout.channels;
     let alpha = Alpha::new(simd, channels.count());
     for (sums, samples) in sums.chunks_exact(lanes::<S>()).zip(row.chunks_mut(lanes::<S>())) {
+        prefetch(samples, 2 * AHEAD);
         let values = Floats::load(simd, sums);
         store(if channels.has_alpha() { alpha.unweigh(values) } else { values }, samples);
     }
@@ -301,6 +310,7 @@ fn store_bytes<S: Simd>(simd: S, sums: &[u16], row: &mut [u8]) {
             S::u16s::from_slice(simd, &sums[..len]) + 128,
             S::u16s::from_slice(simd, &sums[len..]) + 128,
         );
+        prefetch(bytes, 2 * AHEAD);
         let rounded = low.to_bytes().unzip_high(high.to_bytes());
         if bytes.len() == 2 * len {
             rounded.store_slice(bytes)

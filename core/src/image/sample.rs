@@ -1,7 +1,7 @@
 //! The three types of sample.
 
 use super::Depth;
-use crate::math::lanes::{Floats, Simd, Uints, lanes};
+use crate::math::lanes::{Floats, MAX_LANES, Simd, Uints, lanes};
 use bytemuck::Pod;
 use fearless_simd::prelude::*;
 
@@ -102,30 +102,40 @@ pub(super) fn to_sample_bits<S: Simd, T: Sample>(values: Floats<S>) -> Uints<S> 
     }
 }
 
-/// Loads a vector from the start of `samples`.
 #[inline(always)]
-pub(super) fn load<S: Simd, T: Sample>(simd: S, samples: &[T]) -> Floats<S> {
+pub(super) fn load_bits<S: Simd, T: Sample>(simd: S, samples: &[T]) -> Uints<S> {
     let samples = &samples[..lanes::<S>()];
-    from_sample_bits::<S, T>(Uints(S::u32s::from_fn(
+    Uints(S::u32s::from_fn(
         simd,
         #[inline(always)]
         |lane| samples[lane].bits(),
-    )))
+    ))
 }
 
-/// Stores as many lanes as `samples` has room for.
+/// Loads a vector from the start of `samples`.
 #[inline(always)]
-pub(super) fn store<S: Simd, T: Sample>(values: Floats<S>, samples: &mut [T]) {
-    let bits = to_sample_bits::<S, T>(values);
+pub(super) fn load<S: Simd, T: Sample>(simd: S, samples: &[T]) -> Floats<S> {
+    from_sample_bits::<S, T>(load_bits(simd, samples))
+}
+
+#[inline(always)]
+pub(super) fn store_bits<S: Simd, T: Sample>(bits: Uints<S>, samples: &mut [T]) {
     if let Some(samples) = samples.get_mut(..lanes::<S>()) {
         for (lane, sample) in samples.iter_mut().enumerate() {
             *sample = T::from_bits(bits.lane(lane));
         }
     } else {
-        for (lane, sample) in samples.iter_mut().enumerate() {
-            *sample = T::from_bits(bits.lane(lane));
-        }
+        // A copy of its own, or the vector would go through memory on the fast path too.
+        let mut tail = [0; MAX_LANES];
+        bits.store(&mut tail);
+        samples.iter_mut().zip(tail).for_each(|(sample, bits)| *sample = T::from_bits(bits));
     }
+}
+
+/// Stores as many lanes as `samples` has room for.
+#[inline(always)]
+pub(super) fn store<S: Simd, T: Sample>(values: Floats<S>, samples: &mut [T]) {
+    store_bits(to_sample_bits::<S, T>(values), samples);
 }
 
 /// Weighting by alpha, for vectors of interleaved pixels with two or four channels.
@@ -203,17 +213,4 @@ pub(super) fn multiply_high<S: Simd>(a: S::u16s, b: S::u16s) -> S::u16s {
         #[inline(always)]
         |lane| ((u32::from(a[lane]) * u32::from(b[lane])) >> 16) as u16,
     )
-}
-
-/// Starts loading the cache line at an offset from `bytes`, which may lie anywhere.
-#[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
-#[allow(unsafe_code)]
-pub(super) fn prefetch(bytes: &[u8], offset: usize) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 has the instruction, and it neither reads nor faults.
-    unsafe {
-        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(bytes.as_ptr().wrapping_add(offset).cast());
-    }
 }

@@ -5,10 +5,11 @@
 
 use super::bands::{Band, Bands};
 use super::sample::{
-    from_sample_bits, multiply_high, prefetch, to_sample_bits, unweigh, with_count, with_sample,
+    from_sample_bits, multiply_high, to_sample_bits, unweigh, with_count, with_sample,
 };
 use super::{Depth, Image, Sample, Warp};
 use crate::math::lanes::{Floats, Simd, Uints, lanes};
+use crate::math::prefetch::prefetch;
 use fearless_simd::{Level, dispatch, prelude::*};
 
 /// The target is drawn in strips this wide, which keeps a turned image's reads within the cache.
@@ -20,7 +21,7 @@ const ROWS_AHEAD: f32 = 6.0;
 /// Where a run reads.
 #[repr(C, align(64))]
 struct Places {
-    /// The pixel, or the top left of four.
+    /// The byte within its row, and the row, of the pixel or of the top left of four.
     x: [u32; RUN],
     y: [u32; RUN],
     right: [f32; RUN],
@@ -29,8 +30,9 @@ struct Places {
     keep: [u32; RUN],
 }
 
-/// A pixel as up to four words, each word in a row of its own.
-type Words<const N: usize> = [[u32; RUN]; N];
+/// For each place of a run, the `N` words that start at a pixel.
+#[repr(align(64))]
+struct Records<const N: usize>([[f32; N]; RUN]);
 
 #[derive(PartialEq)]
 enum Coverage {
@@ -62,7 +64,7 @@ fn find_places<S: Simd>(
     places: &mut Places,
 ) -> Coverage {
     let start = warp.origin + warp.step_y * (y as f32 - warp.middle.y);
-    let mut inside_count = 0;
+    let (mut inside_count, pixel_bytes) = (0, (source.layout.row_bytes() / source.width()) as u32);
     for at in (0..count).step_by(lanes::<S>()) {
         let along = (Uints::indices(simd) + (left + at) as u32).to_float() - warp.middle.x;
         let (x, y) = (along * warp.step_x.x + start.x, along * warp.step_x.y + start.y);
@@ -74,7 +76,7 @@ fn find_places<S: Simd>(
             locate(x, source.width(), warp.bilinear != 0),
             locate(y, source.height(), warp.bilinear != 0),
         );
-        x.store(&mut places.x[at..]);
+        (x * pixel_bytes).store(&mut places.x[at..]);
         y.store(&mut places.y[at..]);
         right.store(&mut places.right[at..]);
         down.store(&mut places.down[at..]);
@@ -96,12 +98,13 @@ pub(super) fn warp(bands: Bands<'_>, source: Image<'_>, warp: &Warp) {
     let layout = source.layout;
     let band_of = with_sample!(layout.depth, T => with_count!(layout.channels.count(), C => {
         const BYTES: usize = size_of::<T>() * C;
-        warp_band::<T, C, BYTES, { BYTES.div_ceil(4) }> as fn(Level, Image<'_>, &Warp, Band<'_>)
+        warp_band::<T, C, BYTES, { BYTES.div_ceil(4).next_power_of_two() }, { BYTES.div_ceil(2).next_power_of_two() }> as fn(Level, Image<'_>, &Warp, Band<'_>)
     }));
     bands.run(1, |level, band, _| band_of(level, source, warp, band));
 }
 
-fn warp_band<T: Sample, const C: usize, const BYTES: usize, const N: usize>(
+/// `N` words hold a pixel, and `PAIR` hold two.
+fn warp_band<T: Sample, const C: usize, const BYTES: usize, const N: usize, const PAIR: usize>(
     level: Level,
     source: Image<'_>,
     warp: &Warp,
@@ -109,7 +112,8 @@ fn warp_band<T: Sample, const C: usize, const BYTES: usize, const N: usize>(
 ) {
     let mut places =
         Places { x: [0; RUN], y: [0; RUN], right: [0.0; RUN], down: [0.0; RUN], keep: [0; RUN] };
-    let (mut taps, mut blended) = ([[[0; RUN]; N]; 4], [[0; RUN]; N]);
+    let (mut taps, mut blended) =
+        ([(); 2].map(|()| Records([[0.0; PAIR]; RUN])), Records([[0.0; N]; RUN]));
     let width = band.row::<u8>(band.rows.start).len() / BYTES;
     let ahead = warp.step_y * ROWS_AHEAD;
     let ahead = (ahead.y as isize)
@@ -117,11 +121,17 @@ fn warp_band<T: Sample, const C: usize, const BYTES: usize, const N: usize>(
         .wrapping_add(ahead.x as isize * BYTES as isize) as usize;
     // An upright image is read in order, and is best written in order too.
     let strip_rows = if warp.step_x.y == 0.0 { 1 } else { 128 };
+    let next_run = if strip_rows > 1 { 2 * band.stride } else { 2 * RUN * BYTES };
     for top in band.rows.clone().step_by(strip_rows) {
         for left in (0..width).step_by(RUN) {
             for y in top..band.rows.end.min(top + strip_rows) {
                 let target =
                     &mut band.row::<u8>(y).as_chunks_mut::<BYTES>().0[left..width.min(left + RUN)];
+                if warp.bilinear != 0 {
+                    (0..size_of_val(target))
+                        .step_by(64)
+                        .for_each(|line| prefetch(target, next_run + line));
+                }
                 let coverage = places_of(level, source, warp, left, y, target.len(), &mut places);
                 if coverage == Coverage::None {
                     target.fill([0; BYTES]);
@@ -130,13 +140,11 @@ fn warp_band<T: Sample, const C: usize, const BYTES: usize, const N: usize>(
                 if warp.bilinear == 0 {
                     fetch_nearest(&source, &places, ahead, target);
                 } else {
-                    fetch_four::<BYTES, N>(&source, &places, ahead, target.len(), &mut taps);
-                    dispatch!(level, simd => blend::<_, T, C, N>(simd, source, &places, target.len(), &taps, &mut blended));
-                    for (index, pixel) in target.iter_mut().enumerate() {
-                        for (bytes, words) in pixel.chunks_mut(4).zip(&blended) {
-                            bytes.copy_from_slice(&words[index % RUN].to_le_bytes()[..bytes.len()]);
-                        }
-                    }
+                    fetch_pairs(&source, &places, ahead, target.len(), &mut taps);
+                    dispatch!(level, simd => {
+                        blend::<_, T, C, N, PAIR>(simd, source, &places, target.len(), &taps, &mut blended);
+                        pack_pixels(simd, &blended, target);
+                    });
                 }
                 if coverage == Coverage::Some {
                     target
@@ -172,42 +180,69 @@ fn fetch_nearest<const BYTES: usize>(
 ) {
     let Image { bytes, stride, .. } = *source;
     for ((pixel, &x), &y) in target.iter_mut().zip(&places.x).zip(&places.y) {
-        let at = y as usize * stride + x as usize * BYTES;
+        let at = y as usize * stride + x as usize;
         prefetch(bytes, at.wrapping_add(ahead));
         pixel.copy_from_slice(&bytes[at..][..BYTES]);
     }
 }
 
-#[inline(always)]
-fn put_words<const N: usize>(pixel: &[u8], index: usize, words: &mut Words<N>) {
-    for (words, bytes) in words.iter_mut().zip(pixel.chunks(4)) {
-        let mut word = [0; 4];
-        word[..bytes.len()].copy_from_slice(bytes);
-        words[index] = u32::from_le_bytes(word);
-    }
-}
-
+/// Copies each pixel with its right neighbour in one move, from its row and from the next.
 #[inline(never)]
-fn fetch_four<const BYTES: usize, const N: usize>(
+fn fetch_pairs<const PAIR: usize>(
     source: &Image<'_>,
     places: &Places,
     ahead: usize,
     count: usize,
-    [a, b, c, d]: &mut [Words<N>; 4],
+    [above, below]: &mut [Records<PAIR>; 2],
 ) {
-    let (stride, narrow) = (source.stride, source.width() == 1);
     // Two views of one length need one bounds check between them.
-    let lower = &source.bytes[if source.height() > 1 { stride } else { 0 }..];
-    let upper = &source.bytes[..lower.len()];
+    let lower = &source.bytes[if source.height() > 1 { source.stride } else { 0 }..];
+    let (upper, stride) = (&source.bytes[..lower.len()], source.stride);
+    let whole = lower.len().saturating_sub(4 * PAIR - 1);
     for index in 0..count.min(RUN) {
-        let at = places.y[index] as usize * stride + places.x[index] as usize * BYTES;
-        let next = if narrow { 0 } else { BYTES };
+        let (at, above, below) = (
+            places.y[index] as usize * stride + places.x[index] as usize,
+            &mut above.0[index],
+            &mut below.0[index],
+        );
         prefetch(lower, at.wrapping_add(ahead));
-        let (upper, lower) = (&upper[at..][..next + BYTES], &lower[at..][..next + BYTES]);
-        put_words(&upper[..BYTES], index, a);
-        put_words(&upper[next..], index, b);
-        put_words(&lower[..BYTES], index, c);
-        put_words(&lower[next..], index, d);
+        if at < whole {
+            *above = bytemuck::pod_read_unaligned(&upper[at..at + 4 * PAIR]);
+            *below = bytemuck::pod_read_unaligned(&lower[at..at + 4 * PAIR]);
+        } else {
+            copy_rest(&upper[at..], above);
+            copy_rest(&lower[at..], below);
+        }
+    }
+}
+
+#[cold]
+fn copy_rest(rest: &[u8], record: &mut [f32]) {
+    bytemuck::cast_slice_mut(record)[..rest.len()].copy_from_slice(rest);
+}
+
+/// Drops the spare bytes of each record.
+#[inline(always)]
+fn pack_pixels<S: Simd, const BYTES: usize, const N: usize>(
+    simd: S,
+    records: &Records<N>,
+    target: &mut [[u8; BYTES]],
+) {
+    let (from, len): (&[u8], _) = (bytemuck::cast_slice(&records.0), S::u8s::LEN);
+    let (each, to) = (len / (4 * N), target.as_flattened_mut());
+    let kept = S::u8s::from_fn(
+        simd,
+        #[inline(always)]
+        |byte| (byte / BYTES * 4 * N + byte % BYTES).min(len - 1) as u8,
+    );
+    // A vector's spare end is overwritten by the next.
+    let mut done = 0;
+    while let Some(to) = to.get_mut(done * BYTES..done * BYTES + len) {
+        S::u8s::from_slice(simd, &from[done * 4 * N..][..len]).swizzle_dyn(kept).store_slice(to);
+        done += each;
+    }
+    for (pixel, record) in target[done..].iter_mut().zip(&records.0[done..]) {
+        pixel.copy_from_slice(&bytemuck::cast_slice(record)[..BYTES]);
     }
 }
 
@@ -228,19 +263,31 @@ fn in_both_halves<S: Simd>(share: Uints<S>) -> S::u16s {
     (share | (share << 16)).0.bitcast()
 }
 
-/// One word of each of the four taps.
+/// The word of a vector of records that starts at a byte.
 #[inline(always)]
-fn load_words<S: Simd, const N: usize>(
-    simd: S,
-    taps: &[Words<N>; 4],
-    word: usize,
-    at: usize,
-) -> [Uints<S>; 4] {
-    let mut words = [Uints::splat(simd, 0); 4];
-    for (loaded, tap) in words.iter_mut().zip(taps) {
-        *loaded = Uints::load(simd, &tap[word][at..]);
+fn word_at<S: Simd, const PAIR: usize>(words: &[Floats<S>; PAIR], byte: usize) -> Uints<S> {
+    let (low, shift) = (words[byte / 4].to_bits(), 8 * (byte % 4) as u32);
+    if shift == 0 {
+        low
+    } else {
+        low >> shift | words[(byte / 4 + 1) % PAIR].to_bits() << (32 - shift)
     }
-    words
+}
+
+/// One word of each of the four taps. In an image one pixel wide, a pixel is its own neighbour.
+#[inline(always)]
+fn tap_words<S: Simd, const PAIR: usize>(
+    [above, below]: &[[Floats<S>; PAIR]; 2],
+    byte: usize,
+    pixel: usize,
+    narrow: bool,
+) -> [Uints<S>; 4] {
+    let (a, c) = (word_at(above, byte), word_at(below, byte));
+    if narrow {
+        [a, a, c, c]
+    } else {
+        [a, word_at(above, byte + pixel), c, word_at(below, byte + pixel)]
+    }
 }
 
 /// Bytes without alpha blend in 16 bits, two channels to a lane.
@@ -266,21 +313,29 @@ fn blend_bytes<S: Simd>(words: [Uints<S>; 4], right: Floats<S>, down: Floats<S>)
 }
 
 #[inline(always)]
-fn blend<S: Simd, T: Sample, const C: usize, const N: usize>(
+fn blend<S: Simd, T: Sample, const C: usize, const N: usize, const PAIR: usize>(
     simd: S,
     source: Image<'_>,
     places: &Places,
     count: usize,
-    taps: &[Words<N>; 4],
-    blended: &mut Words<N>,
+    taps: &[Records<PAIR>; 2],
+    blended: &mut Records<N>,
 ) {
     let (bits, weighted) =
         (8 * size_of::<T>(), C.is_multiple_of(2) && source.layout.channels.has_alpha());
     for at in (0..count.min(RUN)).step_by(lanes::<S>()) {
         let (right, down) =
             (Floats::load(simd, &places.right[at..]), Floats::load(simd, &places.down[at..]));
+        let rows = [
+            Floats::load_interleaved::<PAIR>(simd, taps[0].0[at..].as_flattened()),
+            Floats::load_interleaved::<PAIR>(simd, taps[1].0[at..].as_flattened()),
+        ];
+        let (result, pixel, narrow) =
+            (blended.0[at..].as_flattened_mut(), C * size_of::<T>(), source.width() == 1);
         if T::DEPTH == Depth::U8 && !weighted {
-            blend_bytes(load_words(simd, taps, 0, at), right, down).store(&mut blended[0][at..]);
+            blend_bytes(tap_words(&rows, 0, pixel, narrow), right, down)
+                .bits_as_float()
+                .store(result);
             continue;
         }
         let mut weights = [
@@ -293,7 +348,7 @@ fn blend<S: Simd, T: Sample, const C: usize, const N: usize>(
         for channel in (0..C).rev() {
             let mut terms = weights;
             for (term, word) in
-                terms.iter_mut().zip(load_words(simd, taps, channel * bits / 32, at))
+                terms.iter_mut().zip(tap_words(&rows, channel * bits / 32 * 4, pixel, narrow))
             {
                 *term = from_sample_bits::<S, T>(
                     word >> (channel * bits % 32) as u32 & (u32::MAX >> (32 - bits)),
@@ -308,9 +363,10 @@ fn blend<S: Simd, T: Sample, const C: usize, const N: usize>(
             words[channel * bits / 32] = words[channel * bits / 32]
                 | to_sample_bits::<S, T>(sum) << (channel * bits % 32) as u32;
         }
-        words.iter().zip(&mut *blended).for_each(
-            #[inline(always)]
-            |(word, blended)| word.store(&mut blended[at..]),
-        );
+        let mut floats = [right; N];
+        for (float, word) in floats.iter_mut().zip(&words) {
+            *float = word.bits_as_float();
+        }
+        Floats::store_interleaved(floats, result);
     }
 }

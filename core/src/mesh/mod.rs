@@ -20,6 +20,7 @@ mod lod;
 #[cfg(feature = "alloc")]
 mod skeleton;
 mod skin;
+mod skin_window;
 mod transform;
 
 pub use animation::{Interpolation, Track, Transform};

@@ -2,9 +2,12 @@
 //!
 //! Each vertex blends its matrices as whole vectors, which needs no gather. The blended matrices
 //! of a vector of vertices are then transposed, and applied to all of them at once.
+//! With the widest vectors, [`Window`] saves that work for most vertices.
 
+use super::skin_window::Window;
 use super::transform::{Vertices, VerticesMut, times, unit_or_zero};
 use crate::math::lanes::{Floats, MAX_LANES, Simd, lanes};
+use crate::math::prefetch::prefetch_ahead;
 use crate::math::vector::Vecs;
 use crate::{Cpu, Error};
 use bytemuck::{Pod, Zeroable};
@@ -109,6 +112,33 @@ fn blend_joints<S: Simd>(
 #[repr(align(64))]
 struct Blended([[f32; 16]; MAX_LANES]);
 
+impl Blended {
+    /// Each element of the vertices' matrices.
+    #[inline(always)]
+    fn blend<S: Simd>(
+        &mut self,
+        simd: S,
+        palette: &[[f32; 16]],
+        influences: &[Influence],
+        sets: usize,
+    ) -> [Floats<S>; 16] {
+        if let (1, Some(influences)) = (sets, influences.get(..lanes::<S>())) {
+            for (matrix, influence) in self.0.iter_mut().zip(influences) {
+                blend_joints(simd, palette, influence).store_array(matrix);
+            }
+        } else {
+            for (matrix, vertex) in self.0.iter_mut().zip(influences.chunks_exact(sets)) {
+                let mut sum = blend_joints(simd, palette, &vertex[0]);
+                for influence in &vertex[1..] {
+                    sum += blend_joints(simd, palette, influence);
+                }
+                sum.store_array(matrix);
+            }
+        }
+        Floats::load_interleaved(simd, self.0.as_flattened())
+    }
+}
+
 #[inline(always)]
 fn skin_part<S: Simd>(
     simd: S,
@@ -119,24 +149,18 @@ fn skin_part<S: Simd>(
     posed: VerticesMut<'_>,
 ) {
     let mut blended = Blended([Mat4::IDENTITY.to_cols_array(); MAX_LANES]);
+    let mut window = Window::default();
     let mut normals = rest.normals.chunks(lanes::<S>()).zip(posed.normals.chunks_mut(lanes::<S>()));
     let positions =
         rest.positions.chunks(lanes::<S>()).zip(posed.positions.chunks_mut(lanes::<S>()));
     for ((from, to), influences) in positions.zip(influences.chunks(lanes::<S>() * sets)) {
-        if let (1, Some(influences)) = (sets, influences.get(..lanes::<S>())) {
-            for (matrix, influence) in blended.0.iter_mut().zip(influences) {
-                blend_joints(simd, palette, influence).store_array(matrix);
-            }
-        } else {
-            for (matrix, vertex) in blended.0.iter_mut().zip(influences.chunks_exact(sets)) {
-                let mut sum = blend_joints(simd, palette, &vertex[0]);
-                for influence in &vertex[1..] {
-                    sum += blend_joints(simd, palette, influence);
-                }
-                sum.store_array(matrix);
-            }
-        }
-        let m = Floats::load_interleaved::<16>(simd, blended.0.as_flattened());
+        prefetch_ahead(influences);
+        prefetch_ahead(from);
+        prefetch_ahead(to);
+        let m = match window.blend(simd, palette, influences, sets) {
+            Some(m) => m,
+            None => blended.blend(simd, palette, influences, sets),
+        };
         let columns = [
             Vecs::new(m[0], m[1], m[2]),
             Vecs::new(m[4], m[5], m[6]),
@@ -146,6 +170,8 @@ fn skin_part<S: Simd>(
         ((times(columns, Vecs::load(simd, from)) + Vecs::new(m[12], m[13], m[14])) * (1.0 / m[15]))
             .store(to);
         if let Some((from, to)) = normals.next() {
+            prefetch_ahead(from);
+            prefetch_ahead(to);
             unit_or_zero(times(columns, Vecs::load(simd, from))).store(to);
         }
     }

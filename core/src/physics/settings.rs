@@ -12,6 +12,7 @@ const DAMPING_RATIO: f32 = 10.0;
 
 /// A world's room and its laws. The speeds suit lengths in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
 pub struct Settings {
     /// The most bodies at one time.
     pub max_bodies: usize,

@@ -15,7 +15,8 @@ use core::marker::PhantomData;
 use fearless_simd::dispatch;
 use glam::Vec4;
 
-const BLOCKS_PER_JOB: usize = 256;
+/// Smaller jobs lose more to waking a thread, in each of a hundred passes, than they gain.
+const BLOCKS_PER_JOB: usize = 768;
 
 /// Finds the normal, the gap and the speed of approach.
 pub(super) const PREPARE: u8 = 0;

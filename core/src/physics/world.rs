@@ -14,7 +14,7 @@ use bytemuck::Zeroable;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use glam::{Vec2, Vec4};
 
-const BODIES_PER_JOB: usize = 8192;
+const BODIES_PER_JOB: usize = 16_384;
 
 /// Bodies that collide. Once the number of bodies stops growing, steps do not allocate.
 pub struct World {
@@ -182,11 +182,11 @@ impl World {
     ) {
         let parts = self
             .velocities
-            .chunks_mut(4 * BODIES_PER_JOB)
-            .zip(self.places.chunks_mut(4 * BODIES_PER_JOB));
+            .chunks_mut(2 * BODIES_PER_JOB)
+            .zip(self.places.chunks_mut(2 * BODIES_PER_JOB));
         for_each(
             cpu.executor,
-            parts.zip(self.drives.chunks_mut(4 * BODIES_PER_JOB)),
+            parts.zip(self.drives.chunks_mut(2 * BODIES_PER_JOB)),
             |((velocities, places), drives)| {
                 velocities
                     .iter_mut()

@@ -28,9 +28,17 @@ pub(super) struct Snapped {
     pub depth: f32,
 }
 
+/// Lets shading pass over tiles without loading them. Later draws share a bit.
+pub(super) fn mark(draw: usize) -> u8 {
+    1 << draw.min(7)
+}
+
 /// Rows of tiles that one thread owns.
 pub(super) struct Band<'a> {
     pub tiles: &'a mut [Tile],
+    /// For each tile, the [`mark`] of each draw that has reached it.
+    pub marks: &'a mut [u8],
+    pub mark: u8,
     pub top: usize,
     pub settings: &'a DrawSettings,
 }
@@ -93,8 +101,18 @@ impl Filler {
 
     /// Fills the tiles of one row of them, whose first pixel is (left, top).
     #[inline(always)]
-    fn fill_tiles<S: Simd>(&self, simd: S, tiles: &mut [Tile], left: usize, top: usize) {
-        for (tile, left) in tiles.iter_mut().zip((left..).step_by(4)) {
+    fn fill_tiles<S: Simd>(
+        &self,
+        simd: S,
+        (tiles, marks, mark): (&mut [Tile], &mut [u8], u8),
+        left: usize,
+        top: usize,
+    ) {
+        for ((tile, marks), left) in tiles.iter_mut().zip(marks).zip((left..).step_by(4)) {
+            // A tile is cleared when it is first reached, which saves a pass over them all.
+            if core::mem::replace(marks, *marks | mark) == 0 {
+                *tile = Tile::EMPTY;
+            }
             let mut starts = [0; 3];
             for (start, edge) in starts.iter_mut().zip(&self.edges) {
                 *start = (edge.at_origin + edge.across * left as i64 + edge.down * top as i64)
@@ -187,6 +205,13 @@ impl Band<'_> {
     }
 
     #[inline(always)]
+    fn row(&mut self, top: usize, tiles: Range<usize>) -> (&mut [Tile], &mut [u8], u8) {
+        let first = (top - self.top) / 4 * (self.settings.width as usize).div_ceil(4);
+        let tiles = first + tiles.start..first + tiles.end;
+        (&mut self.tiles[tiles.clone()], &mut self.marks[tiles], self.mark)
+    }
+
+    #[inline(always)]
     pub fn fill_batch<S: Simd>(&mut self, simd: S, draw: &Draw<'_>, batch: &Batch) {
         let (rows, columns) = (self.rows(), &*batch.columns);
         for at in (0..batch.len).step_by(lanes::<S>()) {
@@ -242,16 +267,11 @@ impl Band<'_> {
         if rows.is_empty() || columns.is_empty() {
             return;
         }
-        let (across, first_row) = ((width as usize).div_ceil(4), rows.start & !3);
+        let first_row = rows.start & !3;
         let tiles = columns.start / 4..columns.end.div_ceil(4);
         if tiles.len() * (rows.end - first_row).div_ceil(4) <= FEW_TILES {
             for top in (first_row..rows.end).step_by(4) {
-                filler.fill_tiles(
-                    simd,
-                    &mut self.tiles[(top - self.top) / 4 * across..][tiles.clone()],
-                    4 * tiles.start,
-                    top,
-                );
+                filler.fill_tiles(simd, self.row(top, tiles.clone()), 4 * tiles.start, top);
             }
             return;
         }
@@ -276,7 +296,7 @@ impl Band<'_> {
                     ends[lane..lane + 4].iter().copied().fold(0, u32::max).div_ceil(4) as usize;
                 filler.fill_tiles(
                     simd,
-                    &mut self.tiles[(start + lane - self.top) / 4 * across..][first..end],
+                    self.row(start + lane, first..end),
                     4 * first,
                     start + lane,
                 );

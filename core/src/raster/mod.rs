@@ -82,6 +82,8 @@ impl<'a> Draw<'a> {
 #[derive(Default)]
 pub struct Rasterizer {
     tiles: Vec<Tile>,
+    /// Where one is 0, its tile holds an earlier frame.
+    marks: Vec<u8>,
     tiles_across: usize,
     batches: Vec<Batch>,
     settings: Vec<DrawSettings>,
@@ -114,10 +116,12 @@ impl Rasterizer {
         let band_rows =
             height.div_ceil(if threads > 1 { 3 * threads } else { 1 }).next_multiple_of(4);
         let band_tiles = band_rows / 4 * self.tiles_across;
-        for_each(cpu.executor, self.tiles.chunks_mut(band_tiles), |tiles| tiles.fill(Tile::EMPTY));
+        self.marks.clear();
+        self.marks.resize(self.tiles.len(), 0);
 
         // In each round, threads set up batches of triangles, then each fills its band from all.
-        for (draw, settings) in draws.iter().zip(&self.settings) {
+        for ((draw, settings), mark) in draws.iter().zip(&self.settings).zip((0..).map(fill::mark))
+        {
             let mut spans = Spans::new(draw, settings);
             loop {
                 let count = self
@@ -135,9 +139,13 @@ impl Rasterizer {
                 let batches = &self.batches[..count];
                 for_each(
                     cpu.executor,
-                    self.tiles.chunks_mut(band_tiles).enumerate(),
-                    |(index, tiles)| {
-                        let mut band = Band { tiles, top: index * band_rows, settings };
+                    self.tiles
+                        .chunks_mut(band_tiles)
+                        .zip(self.marks.chunks_mut(band_tiles))
+                        .enumerate(),
+                    |(index, (tiles, marks))| {
+                        let mut band =
+                            Band { tiles, marks, mark, top: index * band_rows, settings };
                         batches.iter().for_each(|batch| dispatch!(cpu.level.0, simd => band.fill_batch(simd, draw, batch)));
                     },
                 );
@@ -148,8 +156,11 @@ impl Rasterizer {
             self.tiles.chunks(self.tiles_across).zip(pixels.chunks_mut(4 * width)).enumerate();
         for_each(cpu.executor, rows, |(index, (tiles, pixels))| {
             pixels.fill(stage.background);
-            for (draw, settings) in draws.iter().zip(&self.settings) {
-                dispatch!(cpu.level.0, simd => shade::shade_row(simd, draw, settings, 4 * index, tiles, pixels));
+            let marks = &self.marks[index * self.tiles_across..];
+            for ((draw, settings), mark) in
+                draws.iter().zip(&self.settings).zip((0..).map(fill::mark))
+            {
+                dispatch!(cpu.level.0, simd => shade::shade_row(simd, draw, settings, 4 * index, (tiles, marks, mark), pixels));
             }
         });
         Ok(())
@@ -158,10 +169,9 @@ impl Rasterizer {
     /// What a pixel of the last frame shows, for picking; `None` for the background.
     pub fn fragment(&self, x: u32, y: u32) -> Option<Fragment> {
         let (x, y) = (x as usize, y as usize);
-        let tile = self
-            .tiles
-            .get(y / 4 * self.tiles_across + x / 4)
-            .filter(|_| x / 4 < self.tiles_across)?;
+        let at = y / 4 * self.tiles_across + x / 4;
+        let tile =
+            self.tiles.get(at).filter(|_| x / 4 < self.tiles_across && self.marks[at] != 0)?;
         let (depth, id) = (tile.depths[y % 4 * 4 + x % 4], tile.ids[y % 4 * 4 + x % 4]);
         let draw = self
             .settings

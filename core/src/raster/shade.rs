@@ -5,6 +5,7 @@ use super::vertex::{Corner, Placer, to_corner};
 use super::{Draw, DrawSettings, Lights, Paint};
 use crate::math::color::{develop, pack_pixel};
 use crate::math::lanes::{Distinct, Floats, MAX_LANES, Mask, Simd, Uints, lanes};
+use crate::math::prefetch::{AHEAD, prefetch};
 use crate::math::vector::Vecs;
 use crate::mesh::Instances;
 use glam::Vec3;
@@ -183,11 +184,15 @@ pub(super) fn shade_row<S: Simd>(
     draw: &Draw<'_>,
     settings: &DrawSettings,
     top: usize,
-    tiles: &[Tile],
+    (tiles, marks, mark): (&[Tile], &[u8], u8),
     pixels: &mut [u32],
 ) {
     let (width, mut shaded) = (settings.width as usize, [0; MAX_LANES]);
-    for (tile, left) in tiles.iter().zip((0..).step_by(4)) {
+    for ((tile, marks), left) in tiles.iter().zip(marks).zip((0..).step_by(4)) {
+        if marks & mark == 0 {
+            continue;
+        }
+        prefetch(&tile.ids, AHEAD);
         for at in (0..16).step_by(lanes::<S>()) {
             let ids = Uints::load(simd, &tile.ids[at..]);
             let (x, y) = (

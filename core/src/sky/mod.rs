@@ -18,13 +18,14 @@ mod paint;
 pub use paint::SkyFrame;
 
 use crate::math::elementary::exp;
-use crate::math::lanes::{Floats, Simd, scalar};
+use crate::math::lanes::{Floats, Simd, lanes, scalar};
 use crate::math::vector::Vecs;
-use crate::{Error, math, sampling::Fibonacci};
+use crate::{Cpu, Error, executor::for_each, math, sampling::Fibonacci};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::Fallback;
 use glam::{Vec2, Vec3};
 
+const DIRECTIONS_PER_JOB: usize = 4096;
 /// Optical depths straight up from sea level.
 const RAYLEIGH: Vec3 = Vec3::new(0.0464, 0.108, 0.265);
 const MIE: f32 = 0.02;
@@ -37,6 +38,7 @@ const NIGHT: Vec3 = Vec3::new(0.00012, 0.00022, 0.0005);
 
 /// The weather and the time of day.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
 pub struct Sky {
     /// Toward the sun; any length but 0.
     pub sun_direction: Vec3,
@@ -195,6 +197,40 @@ impl SkyLight {
     pub fn radiance(&self, point: Vec3, direction: Vec3) -> Vec3 {
         let [point, direction] = [point, direction].map(|v| Vecs::splat(Fallback::new(), v));
         self.under_clouds(point, direction, self.clear_sky(direction)).lane(0)
+    }
+
+    /// [`radiance`](Self::radiance) for many directions.
+    pub fn radiance_batch(
+        &self,
+        cpu: Cpu<'_>,
+        point: Vec3,
+        directions: &[Vec3],
+        results: &mut [Vec3],
+    ) -> Result<(), Error> {
+        Error::require_len("results", results.len(), directions.len())?;
+        for_each(
+            cpu.executor,
+            directions.chunks(DIRECTIONS_PER_JOB).zip(results.chunks_mut(DIRECTIONS_PER_JOB)),
+            |(from, to)| {
+                fearless_simd::dispatch!(cpu.level.0, simd => self.radiance_part(simd, point, from, to));
+            },
+        );
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn radiance_part<S: Simd>(
+        &self,
+        simd: S,
+        point: Vec3,
+        directions: &[Vec3],
+        results: &mut [Vec3],
+    ) {
+        for (from, to) in directions.chunks(lanes::<S>()).zip(results.chunks_mut(lanes::<S>())) {
+            let direction = Vecs::load(simd, from);
+            self.under_clouds(Vecs::splat(simd, point), direction, self.clear_sky(direction))
+                .store(to);
+        }
     }
 
     /// A little more than the radiance of a white, level surface under any of the clouds.

@@ -86,7 +86,7 @@ fn grid_of(Picture { layout, bytes, .. }: &Picture) -> Result<Grid> {
             || color.iter().map(|&sample| usize::from(sample)).sum::<usize>() >= 128 * color.len()
     };
     let costs: Vec<u8> =
-        samples.chunks(layout.channels.count()).map(|pixel| is_free(pixel).into()).collect();
+        samples.chunks(layout.channels.count()).map(|pixel| u8::from(is_free(pixel))).collect();
     Ok(Grid::new(layout.size.width(), layout.size.height(), &costs)?)
 }
 

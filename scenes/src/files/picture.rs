@@ -9,7 +9,8 @@ use image::metadata::Orientation;
 use image::{
     ColorType, DynamicImage, ImageBuffer, ImageDecoder, ImageEncoder, ImageFormat, ImageReader,
 };
-use std::io::Cursor;
+use libjpeg_turbo_rs::{Encoder, PixelFormat, Subsampling};
+use std::io::{Cursor, Write};
 use std::path::Path;
 
 const JPEG_QUALITY: u8 = 92;
@@ -211,18 +212,20 @@ impl Picture {
                 ),
                 ImageFormat::Jpeg => {
                     // Several times faster than the `image` crate's own encoder.
-                    let mut encoder = jpeg_encoder::Encoder::new(writer, JPEG_QUALITY);
-                    profile.map(|profile| encoder.add_icc_profile(&profile)).transpose()?;
-                    let color = if grey {
-                        jpeg_encoder::ColorType::Luma
-                    } else {
-                        jpeg_encoder::ColorType::Rgb
-                    };
-                    Ok(encoder.encode(
+                    let pixels = if grey { PixelFormat::Grayscale } else { PixelFormat::Rgb };
+                    let encoder = Encoder::new(
                         image.as_bytes(),
-                        image.width().try_into()?,
-                        image.height().try_into()?,
-                        color,
+                        image.width() as usize,
+                        image.height() as usize,
+                        pixels,
+                    );
+                    let encoder = encoder.quality(JPEG_QUALITY).subsampling(Subsampling::S444);
+                    Ok(writer.write_all(
+                        &profile
+                            .as_deref()
+                            .into_iter()
+                            .fold(encoder, Encoder::icc_profile)
+                            .encode()?,
                     )?)
                 }
                 ImageFormat::Tiff => encode(TiffEncoder::new(writer), &image, profile),

@@ -2,6 +2,7 @@
 
 mod bench;
 mod filter;
+mod limits;
 mod opencl;
 mod path;
 mod render;

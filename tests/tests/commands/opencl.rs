@@ -99,9 +99,10 @@ pub fn check_under_oclgrind(scratch: &Scratch, arguments: &str) {
 }
 
 #[test]
-fn every_scene_runs_clean_under_oclgrind() {
+fn scenes_run_clean_under_oclgrind() {
     let scratch = Scratch::default();
-    for scene in builtin::names() {
+    // These two take the simulator many minutes, so `simulated.rs` runs their kernels on less.
+    for scene in builtin::names().filter(|name| !["meadow", "crowd"].contains(name)) {
         let own = LIGHT_SETTINGS.iter().filter(|setting| setting.0 == scene);
         let settings: String =
             own.map(|(_, slider, value)| format!(" --set {slider}={value}")).collect();

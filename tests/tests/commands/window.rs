@@ -106,3 +106,35 @@ fn files_reload_on_save_and_the_last_good_one_stays_after_an_error() {
         viewer.quit();
     }
 }
+
+#[test]
+fn clicks_set_a_start_and_a_goal_on_a_map() {
+    let scratch = Scratch::default();
+    scratch.write("a.map", "type octile\nheight 3\nwidth 4\nmap\n....\n.@@.\n@@@@\n");
+    let viewer = Viewer::start(&scratch, "ghostlight a.map --size 640x360");
+    let click = |x: u32| format!("mousemove {x} 180 mousedown 1 sleep 0.5 mouseup 1 sleep 0.5");
+    viewer.act(&format!("key h {} {}", click(140), click(500)));
+    viewer.expect_screen("a path over the wall", AREA, |screen| {
+        screen[(320, 60)].0 == [0xf2, 0x6b, 0x21]
+    });
+    viewer.quit();
+}
+
+#[test]
+fn the_mouse_draws_and_erases_walls_in_a_paused_crowd() {
+    let scratch = Scratch::default();
+    let viewer = Viewer::start(&scratch, "ghostlight crowd --size 640x360");
+    let is_wall = |screen: &RgbImage| {
+        (22..38).all(|x| (60..110).contains(&screen[(x, 340)][0]) && screen[(x, 340)][2] > 85)
+    };
+    let stroke = |button: u32| {
+        format!(
+            "mousemove 12 340 mousedown {button} sleep 0.7 mousemove 50 340 sleep 0.7 mouseup {button}"
+        )
+    };
+    viewer.act(&format!("key h key space {}", stroke(1)));
+    viewer.expect_screen("a wall", AREA, is_wall);
+    viewer.act(&stroke(3));
+    viewer.expect_screen("no wall", AREA, |screen| !is_wall(screen));
+    viewer.quit();
+}

@@ -186,6 +186,28 @@ proptest! {
 }
 
 #[test]
+fn the_narrowest_box_of_bytes_is_exact_at_every_length_of_row() {
+    for (channels, height) in CHANNELS[..4].iter().copied().zip([1, 2, 6, 7]) {
+        for width in (64 / channels.count() as u32..140).step_by(channels.count()) {
+            let source =
+                harsh(Layout { size: size(width, height), channels, depth: Depth::U8 }, width);
+            let expected = blur_reference(&source, |distance| f64::from(distance <= 1))
+                .into_iter()
+                .map(|mean| (mean + 0.5 + 1e-9) as u8);
+            for level in ghostlight_core::SimdLevel::available() {
+                let blurred = chain(Filter::Box { width: 3 }, source.layout, source.layout)
+                    .apply(&Host { level, executor: &Rayon }, source.clone());
+                assert!(
+                    blurred.unwrap().bytes.into_iter().eq(expected.clone()),
+                    "{:?} {level:?}",
+                    source.layout
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn every_filter_gives_the_same_bits_everywhere() {
     use {Channels::*, Depth::*};
     let kinds = [

@@ -24,19 +24,23 @@ fn random_transform(index: usize) -> Affine3 {
 
 #[test]
 fn skinning_and_transforms_agree_with_float64() {
-    let palette: Vec<Mat4> = (0..9).map(|joint| random_transform(joint).into()).collect();
+    let palette: Vec<Mat4> = (0..90).map(|joint| random_transform(joint).into()).collect();
     let mirrored = random_transform(9) * Affine3::from_scale(vec3(-1.0, 1.0, 1.0));
-    for (count, sets) in [(1, 1), (9001, 1), (77, 2)] {
+    // Joints that are few, that drift along the palette, and that are scattered over it.
+    for (count, sets, drift, spread) in
+        [(1, 1, 0, 9.0), (9001, 1, 70, 20.0), (999, 1, 0, 90.0), (77, 2, 0, 9.0)]
+    {
         let draws = |count| (0..count).map(|index| Draws::new(2, index));
         let rest: [Vec<_>; 2] = [
             draws(count).map(|mut draws| draws.in_cube()).collect(),
             draws(count).map(|mut draws| draws.direction()).collect(),
         ];
-        let influence = |mut draws: Draws| Influence {
-            joints: [(); 4].map(|()| draws.range(0.0, 9.0) as u16),
+        let influence = |(index, mut draws): (usize, Draws)| Influence {
+            joints: [(); 4]
+                .map(|()| (index * drift / count) as u16 + draws.range(0.0, spread) as u16),
             weights: [(); 4].map(|()| draws.unit()),
         };
-        let influences: Vec<_> = draws(count * sets).map(influence).collect();
+        let influences: Vec<_> = draws(count * sets).enumerate().map(influence).collect();
         let [positions, normals, moved, turned] = on_every_backend!("skinning", backend => {
             let from = [backend.upload(&rest[0])?, backend.upload(&rest[1])?];
             let [mut a, mut b, mut c, mut d] = [(); 4].map(|()| backend.buffer(count).unwrap());

@@ -1,5 +1,6 @@
 //! The files that users bring.
 
+mod fuzz;
 mod gltf;
 mod pose;
 mod scene;

@@ -9,7 +9,6 @@ use ghostlight_core::{mesh::Instance, sampling::random_unit};
 use glam::{Quat, Vec3, vec3};
 use std::f32::consts::TAU;
 
-const SECTORS: u32 = 160;
 const RINGS: u32 = 40;
 const GROVES: usize = 22;
 /// The trees that frame the first view: X, Z and height.
@@ -87,11 +86,20 @@ impl Land {
     }
 
     fn add_ground(&mut self) {
+        // Cells stay about square, since the boxes of slivers overlap and slow every ray.
+        let sectors =
+            |ring: u32| 5u32 << [1, 2, 4, 9, 29].into_iter().filter(|&from| ring >= from).count();
+        let mut first = 0;
+        for ring in 0..RINGS {
+            self.join_rings(first, sectors(ring), sectors(ring + 1));
+            first += sectors(ring);
+        }
         for (ring, sector) in
-            (0..=RINGS).flat_map(|ring| (0..SECTORS).map(move |sector| (ring, sector)))
+            (0..=RINGS).flat_map(|ring| (0..sectors(ring)).map(move |sector| (ring, sector)))
         {
             let radius = 14.0 * (exp(ring as f32 * 0.138) - 1.0);
-            let Vec3 { x, z, .. } = around_y(sector as f32 / SECTORS as f32 * TAU, radius, 0.0);
+            let Vec3 { x, z, .. } =
+                around_y(sector as f32 / sectors(ring) as f32 * TAU, radius, 0.0);
             let (y, reach) = (height(x, z), 0.5 + radius * 0.03);
             let slope = vec3(
                 height(x - reach, z) - height(x + reach, z),
@@ -115,17 +123,18 @@ impl Land {
             self.mesh.normals.push(slope.normalize());
             self.mesh.colors.push(gradient(&by_height, (y - 15.0) / 420.0));
         }
-        self.join_rings(0, RINGS, SECTORS);
     }
 
-    fn join_rings(&mut self, first: u32, bands: u32, sides: u32) {
-        for corner in 0..bands * sides {
-            let [here, next] =
-                [corner, corner / sides * sides + (corner + 1) % sides].map(|at| first + at);
-            self.mesh
-                .triangles
-                .extend([[here, next, here + sides], [next, next + sides, here + sides]]);
-        }
+    /// Joins a ring of vertices to the one after it, which has as many or twice as many.
+    fn join_rings(&mut self, first: u32, inner: u32, outer: u32) {
+        let (near, far) = (|at: u32| first + at % inner, |at: u32| first + inner + at % outer);
+        let each = outer / inner;
+        self.mesh
+            .triangles
+            .extend((0..inner).map(|at| [near(at), near(at + 1), far(at * each + each - 1)]));
+        self.mesh
+            .triangles
+            .extend((0..outer).map(|at| [near((at + 1) / each), far(at + 1), far(at)]));
     }
 
     fn add_limb(&mut self, from: Vec3, to: Vec3, [thick, thin]: [f32; 2], sides: u32) {
@@ -139,7 +148,7 @@ impl Land {
                 self.mesh.colors.push(vec3(0.11, 0.075, 0.05));
             }
         }
-        self.join_rings(first, 1, sides);
+        self.join_rings(first, sides, sides);
     }
 
     fn add_tree(&mut self, foot: Vec3, tall: f32, draws: &mut Draws) {
