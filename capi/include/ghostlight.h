@@ -222,8 +222,6 @@ typedef struct {
   // The number of its cells, both ends included; 0 without a path.
   uint64_t cells;
 } GhlRoute;
-// No path.
-#define GhlRoute_NONE (GhlRoute){ .length = GhlUNREACHABLE, .cells = 0 }
 
 // A world's room and its laws. The speeds suit lengths in metres.
 typedef struct {
@@ -273,7 +271,8 @@ typedef struct {
 } GhlBody;
 
 
-// Names a body until it is removed. It never comes to name another.
+// Names a body until it is removed. It never comes to name another, except that a restored
+// world gives out again the handles that it made after the snapshot.
 typedef struct {
   // Its place among the world's bodies.
   uint32_t index;
@@ -299,8 +298,6 @@ typedef struct {
   // [`CLOUD_PERIOD`](Self::CLOUD_PERIOD).
   GhlVec2 cloud_offset;
 } GhlSky;
-// See [`cloud_offset`](Self::cloud_offset).
-#define GhlSky_CLOUD_PERIOD 256.0
 
 // RGB light as real, orthonormal harmonics: index `l (l + 1) + m`, no Condon-Shortley sign.
 typedef struct {
@@ -350,8 +347,6 @@ typedef struct {
   // The weight of a triangle's third corner; 0 on a sphere.
   float v;
 } GhlHit;
-// What a batch query writes for a ray that hits nothing.
-#define GhlHit_MISS (GhlHit){ .t = Ghlf32_INFINITY, .primitive = UINT32_MAX, .u = 0.0, .v = 0.0 }
 
 // What a near pair carries from step to step.
 typedef struct {

@@ -63,7 +63,8 @@ impl<T: Pod> Elements<T> {
         )?;
         let mut elements = Self { data, count, stride, copy: None };
         if stride != size || !data.is_aligned() {
-            let mut copy = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
+            let mut copy =
+                SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten().unwrap_or_default();
             let words = (count * size).div_ceil(size_of::<u128>());
             Error::require(
                 copy.try_reserve(words.saturating_sub(copy.len())).is_ok(),
@@ -110,7 +111,8 @@ impl<T: Pod> DerefMut for Elements<T> {
 impl<T> Drop for Elements<T> {
     fn drop(&mut self) {
         if let Some(copy) = self.copy.take() {
-            SPARE.with_borrow_mut(|spare| spare.push(copy));
+            // A thread that is ending has nowhere to keep it.
+            let _ = SPARE.try_with(|spare| spare.borrow_mut().push(copy));
         }
     }
 }

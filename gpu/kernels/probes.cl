@@ -62,8 +62,8 @@ kernel void gl_trace_probes(GL_TREE_PARAMETERS(tree), uint parity, global const 
                             global uint *open, global const uint *restrict list, global uint *updated) {
     gl_tree tree = GL_TREE(tree);
     for (size_t item = get_global_id(0); item < (size_t)list[parity] * GL_DIRECTIONS; item += get_global_size(0)) {
-        global const uint *entry = list + 2 + item / GL_DIRECTIONS;
-        uint flags = *entry, index = flags % GL_TRACED, direction = item % GL_DIRECTIONS, bit = 1u << direction % 32;
+        // Neighbouring threads look the same way from different probes, so their walks are about as long.
+        uint flags = list[2 + (uint)item % list[parity]], index = flags % GL_TRACED, direction = (uint)item / list[parity], bit = 1u << direction % 32;
         if (!(flags & GL_TRACED)) continue;
         gl_ray ray = gl_ray_from(gl_load(positions[index]), gl_fibonacci_point(GL_SPHERE, direction, GL_DIRECTIONS));
         bool is_open = gl_trace(tree, true, GL_ANY, ray, INFINITY).primitive == GL_NONE;

@@ -54,7 +54,7 @@ fn locate<S: Simd>(place: Floats<S>, side: usize, bilinear: bool) -> (Uints<S>, 
 }
 
 #[inline(always)]
-fn find_places<S: Simd>(
+fn find_places<S: Simd, const BILINEAR: bool>(
     simd: S,
     source: Image<'_>,
     warp: &Warp,
@@ -64,22 +64,25 @@ fn find_places<S: Simd>(
     places: &mut Places,
 ) -> Coverage {
     let start = warp.origin + warp.step_y * (y as f32 - warp.middle.y);
-    let (mut inside_count, pixel_bytes) = (0, (source.layout.row_bytes() / source.width()) as u32);
-    for at in (0..count).step_by(lanes::<S>()) {
+    let (mut inside_count, pixel_bytes) =
+        (0, (source.layout.channels.count() * source.layout.depth.bytes()) as u32);
+    // A copy, which the stores below cannot be taken to change.
+    let warp = *warp;
+    for at in (0..count.min(RUN)).step_by(lanes::<S>()) {
         let along = (Uints::indices(simd) + (left + at) as u32).to_float() - warp.middle.x;
         let (x, y) = (along * warp.step_x.x + start.x, along * warp.step_x.y + start.y);
         let inside = x.ge(-0.5)
             & x.lt(source.width() as f32 - 0.5)
             & y.ge(-0.5)
             & y.lt(source.height() as f32 - 0.5);
-        let ((x, right), (y, down)) = (
-            locate(x, source.width(), warp.bilinear != 0),
-            locate(y, source.height(), warp.bilinear != 0),
-        );
+        let ((x, right), (y, down)) =
+            (locate(x, source.width(), BILINEAR), locate(y, source.height(), BILINEAR));
         (x * pixel_bytes).store(&mut places.x[at..]);
         y.store(&mut places.y[at..]);
-        right.store(&mut places.right[at..]);
-        down.store(&mut places.down[at..]);
+        if BILINEAR {
+            right.store(&mut places.right[at..]);
+            down.store(&mut places.down[at..]);
+        }
         Uints::splat(simd, u32::MAX)
             .only(inside, if warp.clips != 0 { 0 } else { u32::MAX })
             .store(&mut places.keep[at..]);
@@ -168,7 +171,11 @@ fn places_of(
     count: usize,
     places: &mut Places,
 ) -> Coverage {
-    dispatch!(level, simd => find_places(simd, source, warp, left, y, count.min(RUN), places))
+    if warp.bilinear == 0 {
+        dispatch!(level, simd => find_places::<_, false>(simd, source, warp, left, y, count.min(RUN), places))
+    } else {
+        dispatch!(level, simd => find_places::<_, true>(simd, source, warp, left, y, count.min(RUN), places))
+    }
 }
 
 #[inline(never)]

@@ -70,7 +70,7 @@ impl Grid {
     }
 
     /// Changes a cell. Where that joins or parts two regions, it takes time in proportion to the
-    /// smaller one.
+    /// smaller one; a new wall that parts none, to the way around it.
     pub fn set(&mut self, cell: UVec2, cost: u8) -> Result<(), Error> {
         let place = self.place(cell)?;
         let index = self.index(place);

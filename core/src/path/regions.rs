@@ -12,8 +12,8 @@ pub(super) struct Regions {
     labels: Vec<u32>,
     stride: usize,
     last_label: u32,
-    /// The cells that a change has reached.
-    reached: Vec<u32>,
+    /// The cells that each flood of a change has reached.
+    reached: [Vec<u32>; 4],
 }
 
 impl Regions {
@@ -42,7 +42,7 @@ impl Regions {
             }
         }
         labels.iter_mut().for_each(|label| *label = root(&mut parents, *label));
-        Self { labels, stride, last_label: parents.len() as u32, reached: Vec::new() }
+        Self { labels, stride, last_label: parents.len() as u32, reached: Default::default() }
     }
 
     pub fn label(&self, cell: usize) -> u32 {
@@ -70,45 +70,46 @@ impl Regions {
         let kept = largest.map_or(fresh + 4, |team| old[team]);
         let label =
             |team: usize| if opened || Some(team) == largest { kept } else { fresh + team as u32 };
-        for &near in &self.reached {
-            self.labels[near as usize] =
-                label(teams[(self.labels[near as usize] - FLOODS) as usize]);
+        for (reached, team) in self.reached.iter().zip(teams) {
+            reached.iter().for_each(|&near| self.labels[near as usize] = label(team));
         }
         self.labels[cell] = if opened { kept } else { Self::NONE };
         self.last_label += 5;
     }
 
-    /// Floods outward from each side of a cell, in step, until at most one team of floods that
-    /// have met still spreads. Returns each flood's team, and that one.
+    /// Floods outward from each side of a cell, a cell each in turn, until at most one team of
+    /// floods that have met still spreads. Returns each flood's team, and that one.
     fn flood(&mut self, cell: usize, mut teams: [usize; 4]) -> ([usize; 4], Option<usize>) {
-        let mut waiting = [0u32; 4];
-        self.reached.clear();
+        let (mut waiting, mut next) = ([0u32; 4], [0; 4]);
         for (flood, near) in self.beside(cell).into_iter().enumerate() {
+            self.reached[flood].clear();
             if self.labels[near] != Self::NONE {
                 self.labels[near] = FLOODS + flood as u32;
-                self.reached.push(near as u32);
+                self.reached[flood].push(near as u32);
                 waiting[teams[flood]] += 1;
             }
         }
-        let mut next = 0;
+        let mut flood = 0;
         while waiting.iter().filter(|&&count| count > 0).count() > 1 {
-            let at = self.reached[next] as usize;
-            let (mark, team) = (self.labels[at], teams[(self.labels[at] - FLOODS) as usize]);
-            for near in self.beside(at) {
+            flood = (flood + 1) % 4;
+            let (Some(&at), team) = (self.reached[flood].get(next[flood]), teams[flood]) else {
+                continue;
+            };
+            for near in self.beside(at as usize) {
                 if let Some(other) =
-                    self.labels[near].checked_sub(FLOODS).map(|flood| teams[flood as usize])
+                    self.labels[near].checked_sub(FLOODS).map(|other| teams[other as usize])
                 {
                     if other != team {
                         teams = teams.map(|each| if each == other { team } else { each });
                         waiting[team] += core::mem::take(&mut waiting[other]);
                     }
                 } else if self.labels[near] != Self::NONE {
-                    self.labels[near] = mark;
-                    self.reached.push(near as u32);
+                    self.labels[near] = FLOODS + flood as u32;
+                    self.reached[flood].push(near as u32);
                     waiting[team] += 1;
                 }
             }
-            (next, waiting[team]) = (next + 1, waiting[team] - 1);
+            (next[flood], waiting[team]) = (next[flood] + 1, waiting[team] - 1);
         }
         (teams, waiting.iter().position(|&count| count > 0))
     }

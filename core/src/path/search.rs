@@ -101,16 +101,21 @@ impl Search {
         if grid.connects(query)? || !grid.is_free(start) {
             return self.find(grid, rules, query);
         }
+        // The cells of the start's region on a square about the goal, as offsets from it.
         let reachable = |ring: i32| {
-            let sides = (-ring..ring).flat_map(move |along| {
-                [ivec2(along, -ring), ivec2(ring, along), ivec2(-along, ring), ivec2(-ring, -along)]
-            });
-            sides.filter(move |&offset| {
-                let place = goal + offset;
-                place.cmpge(IVec2::ZERO).all()
-                    && place.cmplt(grid.sides).all()
-                    && grid.region(place) == grid.region(start)
-            })
+            let (low, high) = (-goal, grid.sides - 1 - goal);
+            let side = move |axis: usize, at: i32| {
+                let is_on_map = (low[1 - axis]..=high[1 - axis]).contains(&at);
+                let along = low[axis].max(-ring)..if is_on_map {
+                    high[axis].min(ring) + 1
+                } else {
+                    i32::MIN
+                };
+                along.map(move |along| if axis == 0 { ivec2(along, at) } else { ivec2(at, along) })
+            };
+            let square =
+                side(0, -ring).chain(side(0, ring)).chain(side(1, -ring)).chain(side(1, ring));
+            square.filter(move |&offset| grid.region(goal + offset) == grid.region(start))
         };
         let (mut nearest, mut rings) = ((start - goal).length_squared(), 1);
         while rings * rings <= nearest {

@@ -113,12 +113,8 @@ impl Body {
 
     /// The body after a further force and an impulse at its centre. Neither moves a static one.
     pub fn pushed(&self, force: Vec2, impulse: Vec2) -> Result<Self, Error> {
-        let pushed = Self {
-            force: self.force + force,
-            velocity: self.velocity + impulse / self.mass,
-            ..*self
-        };
-        pushed.check().map(|()| pushed)
+        let pushed = Self { force, velocity: self.velocity + impulse / self.mass, ..*self };
+        pushed.check().map(|()| Self { force: self.force + force, ..pushed })
     }
 
     /// A dynamic body as an instance in the XY plane, scaled to its size and tinted by its tag.

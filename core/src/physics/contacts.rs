@@ -17,6 +17,8 @@ use glam::Vec2;
 pub const COLORS: usize = 32;
 /// Contacts with static bodies take these colours, so that walls have the last word.
 const LATE_COLORS: u32 = u32::MAX << 10;
+/// Rectangles whose corners overlap by less than this share of the smaller one pass each other.
+const SEAM: f32 = 0.04;
 const APART: u32 = u32::MAX;
 
 /// What a near pair carries from step to step.
@@ -175,7 +177,9 @@ impl Contacts {
             }
             block.set(Field::HalfWidth, lane, half_size.x);
             block.set(Field::HalfHeight, lane, half_size.y);
-            block.set(Field::Radius, lane, first.radius + second.radius);
+            let (radius, seam) =
+                (first.radius + second.radius, -SEAM * first.size().min(second.size()));
+            block.set(Field::Radius, lane, if radius > 0.0 { radius } else { seam });
             block.set(Field::Friction, lane, libm::sqrtf(first.friction * second.friction));
             block.set(Field::Restitution, lane, first.restitution.max(second.restitution));
             block.set(Field::Push, lane, link.impulses[0]);

@@ -127,30 +127,47 @@ pub(super) fn is_fast(body: &Body, way: Vec2) -> bool {
     way.abs().max_element() > 0.5 * body.size()
 }
 
-/// The share of its way that a fast body may go. It stops a little inside the wall, where the
-/// next step's contact takes over; one that starts as deep goes little deeper.
-pub(super) fn share_before(wall: &Body, body: &Body, way: Vec2) -> f32 {
-    let offset = wall.position - body.position;
-    let clearance = if wall.radius > 0.0 {
-        offset.length() - wall.radius
-    } else {
-        (offset.abs() - wall.half_size).max_element()
-    };
-    let margin = (0.9 * clearance).min(0.7 * body.size());
-    if clearance <= 0.0 {
-        return 1.0;
-    }
-    if wall.radius == 0.0 {
-        return Aabb2::around(offset, wall.half_size + margin)
-            .cast_ray(Vec2::ZERO, way, 1.0)
-            .map_or(1.0, |hit| hit.0);
-    }
-    let (radius, closest) = (wall.radius + margin, offset.dot(way) / way.dot(way));
-    let depth2 = radius * radius - (offset - way * closest).length_squared();
-    if closest > 0.0 && depth2 > 0.0 {
+/// How much of itself a swept body keeps out of a wall. The rest enters, so that the next step's
+/// contact takes over; one that starts as deep goes little deeper.
+fn kept_out(clearance: f32) -> f32 {
+    (0.9 * clearance).min(0.7)
+}
+
+fn share_before_rectangle(offset: Vec2, half_size: Vec2, extent: Vec2, way: Vec2) -> f32 {
+    let clearance = ((offset.abs() - half_size) / extent).max_element();
+    let hit = Aabb2::around(offset, half_size + extent * kept_out(clearance)).cast_ray(
+        Vec2::ZERO,
+        way,
+        1.0,
+    );
+    hit.filter(|_| clearance > 0.0).map_or(1.0, |hit| hit.0)
+}
+
+fn share_before_circle(offset: Vec2, radius: f32, size: f32, way: Vec2) -> f32 {
+    let clearance = (offset.length() - radius) / size;
+    let (grown, closest) = (radius + size * kept_out(clearance), offset.dot(way) / way.dot(way));
+    let depth2 = grown * grown - (offset - way * closest).length_squared();
+    if clearance > 0.0 && closest > 0.0 && depth2 > 0.0 {
         (closest - libm::sqrtf(depth2 / way.dot(way))).clamp(0.0, 1.0)
     } else {
         1.0
+    }
+}
+
+/// The share of its way that a fast body may go.
+pub(super) fn share_before(wall: &Body, body: &Body, way: Vec2) -> f32 {
+    let offset = wall.position - body.position;
+    // The square within a round wall stops the ends of a long body.
+    let share = share_before_rectangle(
+        offset,
+        wall.half_size + 0.7 * wall.radius,
+        body.half_size + body.radius,
+        way,
+    );
+    if wall.radius > 0.0 {
+        share.min(share_before_circle(offset, wall.radius, body.size(), way))
+    } else {
+        share
     }
 }
 

@@ -4,7 +4,8 @@ use super::{Anchor, Body, Link, Settings};
 use crate::Error;
 use alloc::vec::Vec;
 
-/// Names a body until it is removed. It never comes to name another.
+/// Names a body until it is removed. It never comes to name another, except that a restored
+/// world gives out again the handles that it made after the snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(C)]
 pub struct Handle {
@@ -33,12 +34,28 @@ struct Slot {
 }
 
 /// Which slots of a world hold bodies. Only another back end has a use for it.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Roster {
     slots: Vec<Slot>,
     vacant: Vec<u32>,
     touching: Vec<[Handle; 2]>,
     steps: u64,
+}
+
+impl Clone for Roster {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    /// Unlike a derived one, this reuses the memory.
+    fn clone_from(&mut self, Self { slots, vacant, touching, steps }: &Self) {
+        self.slots.clone_from(slots);
+        self.vacant.clone_from(vacant);
+        self.touching.clone_from(touching);
+        self.steps = *steps;
+    }
 }
 
 impl Roster {
@@ -117,7 +134,8 @@ impl Roster {
 }
 
 /// All that a world's future depends on. Any back end can restore it, into a world with the
-/// same settings.
+/// same settings. Its fields are for back ends to fill; to change a body, restore it and call
+/// [`World::replace`](super::World::replace).
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
     /// The handles.
@@ -138,6 +156,8 @@ impl Snapshot {
         Error::require_len("bodies", self.bodies.len(), self.roster.slots())?;
         Error::require_len("anchors", self.anchors.len(), self.bodies.len())?;
         Error::require_len("links", self.links.len(), self.pairs.len())?;
+        let mut present = self.bodies.iter().filter(|body| body.mass != 0.0);
+        present.try_for_each(|body| Body { force: glam::Vec2::ZERO, ..*body }.check())?;
         let fits =
             self.bodies.len() <= settings.max_bodies && self.pairs.len() <= settings.max_pairs;
         Error::require(fits, "the snapshot", "within the world's max_bodies and max_pairs")

@@ -46,6 +46,7 @@ pub(super) enum Field {
     Restitution,
     HalfWidth,
     HalfHeight,
+    /// The sum of the radii; between two rectangles, minus the overlap that corners may have.
     Radius,
     Pair,
 }
@@ -153,8 +154,8 @@ fn collide<S: Simd>(contact: &mut Lanes<'_, S>, x: Floats<S>, y: Floats<S>) {
     contact.set(Field::NormalX, (-normal_x).only(x.lt(0.0), normal_x));
     contact.set(Field::NormalY, (-normal_y).only(y.lt(0.0), normal_y));
     // Rectangles that meet corner to corner pass, or each seam of a tiled floor would catch them.
-    let corners = radius.eq(0.0) & across.min(up).gt(half_width.min(half_height) * -0.02);
-    let gap = (one * 1e15).only(corners, distance.only(outside, across.max(up)) - radius);
+    let corners = radius.lt(0.0) & across.min(up).gt(radius);
+    let gap = (one * 1e15).only(corners, distance.only(outside, across.max(up)) - radius.max(0.0));
     contact.set(Field::FirstGap, gap);
     contact.set(Field::Gap, gap);
     contact.set(Field::Strongest, one * 0.0);

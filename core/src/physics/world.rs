@@ -257,7 +257,7 @@ impl World {
                     let (way, mut share) = (motion::way(*place, stepping), 1f32);
                     if motion::is_fast(body, way) {
                         let [from, to] = [body.position, body.position + way]
-                            .map(|center| Aabb2::around(center, Vec2::splat(body.size())));
+                            .map(|center| Aabb2::around(center, body.half_size + body.radius));
                         broad_phase.visit(cpu.level, &from.union(&to), |other| {
                             let wall = &bodies[other as usize];
                             if !wall.is_dynamic() {

@@ -8,11 +8,12 @@ typedef uint4 gl_sum;
 #define gl_to_sum convert_uint4
 #define gl_to_values convert_ushort4
 
-// Runs `value` for `tap` from `first` to `end`; all `count` taps set the rounding.
+// Runs `value` for `tap` from `first` to `end`; all `count` taps set the rounding. Places are
+// signed and wide, so that they cannot wrap, and each is a fixed step from the last.
 #define GL_SUM(total, count, first, end, weights, value)                                          \
     gl_sum total = (count) / 2;                                                                   \
     if ((count) <= GL_GROUP) {                                                                    \
-        for (uint tap = first; tap < end; tap++) total += (value) * (weights)[tap] >> 16;         \
+        for (int tap = first; tap < (int)(end); tap++) total += (value) * (weights)[tap] >> 16;   \
     } else {                                                                                      \
         total = ((count) + GL_GROUP - 1) / GL_GROUP / 2;                                          \
         for (uint start = 0; start < (count); start += GL_GROUP) {                                \
@@ -23,7 +24,7 @@ typedef uint4 gl_sum;
         }                                                                                         \
     }
 
-GL_INLINE gl_sum gl_source_value(global const uchar *source, uint at) {
+GL_INLINE gl_sum gl_source_value(global const uchar *source, long at) {
     return convert_uint4(GL_READ(uchar, source, at)) << 8;
 }
 
@@ -70,13 +71,13 @@ GL_SUM_KERNEL(gl_sum_down, gl_sample, radius, gl_value) {
     uint x = get_global_id(0), coarse = get_global_id(1);
     if (x >= width) return;
     uint4 taps = sums[coarse];
-    GL_SUM(total, taps.y, 0, taps.y, weights + taps.z, gl_source_value(from, (taps.x + tap) * width + x))
+    GL_SUM(total, taps.y, 0, taps.y, weights + taps.z, gl_source_value(from, taps.x * width + x + tap * (long)width))
     GL_WRITE(gl_value, to, coarse * width + x, gl_to_values(total));
 }
 
 GL_INLINE gl_sum gl_across(global const gl_value *rows, uint width, uint radius, global const uint *weights, uint x, uint at) {
     uint count = 2 * radius + 1, first = radius - min(radius, x), end = min(count, radius + width - x);
-    GL_SUM(total, count, first, end, weights, gl_to_sum(GL_READ(gl_value, rows, at + tap - radius)))
+    GL_SUM(total, count, first, end, weights, gl_to_sum(GL_READ(gl_value, rows, (long)at - radius + tap)))
     return gl_scale(total, as_float(weights[count + (count + GL_GROUP - 1) / GL_GROUP + x]));
 }
 
@@ -94,6 +95,6 @@ GL_SUM_KERNEL(gl_sum_up, gl_value, coarse_rows, gl_sample) {
     uint x = get_global_id(0), y = get_global_id(1);
     if (x >= width) return;
     uint4 taps = sums[coarse_rows + y];
-    GL_SUM(total, taps.y, 0, taps.y, weights + taps.z, gl_to_sum(GL_READ(gl_value, from, (taps.x + tap) * width + x)))
+    GL_SUM(total, taps.y, 0, taps.y, weights + taps.z, gl_to_sum(GL_READ(gl_value, from, taps.x * width + x + tap * (long)width)))
     gl_store_sum(to, y * width + x, total);
 }

@@ -2,6 +2,7 @@
 // its bodies takes a colour, which gives the colours of the CPU's one pass in order of rank.
 
 #define GL_LATE_COLORS (~0u << 10)
+#define GL_SEAM 0.04f
 #define GL_APART (~0u)
 #define GL_WAITING (~1u)
 #define GL_UNCLAIMED (~0u)
@@ -146,8 +147,10 @@ kernel void gl_lay_out(uint count, global const uint2 *restrict pairs, global co
     gl_link link = links[index];
     global const gl_body *a = bodies + pairs[index].x, *b = bodies + pairs[index].y;
     float2 half_size = a->half_size + b->half_size;
+    float radius = a->radius + b->radius;
+    if (radius == 0.0f) radius = -GL_SEAM * gl_min(gl_min(a->half_size.x, a->half_size.y), gl_min(b->half_size.x, b->half_size.y));
     gl_contact contact = {pairs[index], (float2)(0.0f), 0.0f, sqrt(a->friction * b->friction), link.push, link.rub};
-    gl_contact_rest rest = {0.0f, 0.0f, 0.0f, gl_max(a->restitution, b->restitution), half_size.x, half_size.y, a->radius + b->radius, index};
+    gl_contact_rest rest = {0.0f, 0.0f, 0.0f, gl_max(a->restitution, b->restitution), half_size.x, half_size.y, radius, index};
     contacts[starts.of[link.color] + offsets[index]] = contact;
     rests[starts.of[link.color] + offsets[index]] = rest;
 }

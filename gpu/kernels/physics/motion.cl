@@ -107,19 +107,27 @@ GL_INLINE float2 gl_cross_slab(float2 span, float low, float high, float speed) 
     return (float2)(gl_max((speed > 0.0f ? low : high) / speed, span.x), gl_min((speed > 0.0f ? high : low) / speed, span.y));
 }
 
-GL_INLINE float gl_share_before(global const gl_body *wall, float size, float2 from, float2 way) {
-    float2 offset = wall->position - from, outside = fabs(offset) - wall->half_size;
-    float clearance = wall->radius > 0.0f ? gl_length2(offset) - wall->radius : gl_max(outside.x, outside.y);
-    float margin = gl_min(0.9f * clearance, 0.7f * size);
-    if (clearance <= 0.0f) return 1.0f;
-    if (wall->radius == 0.0f) {
-        float2 low = offset - (wall->half_size + margin), high = offset + (wall->half_size + margin);
-        float2 span = gl_cross_slab(gl_cross_slab((float2)(-INFINITY, INFINITY), low.x, high.x, way.x), low.y, high.y, way.y);
-        return span.x <= span.y && span.y > 0.0f ? gl_saturate(span.x) : 1.0f;
-    }
-    float radius = wall->radius + margin, closest = gl_dot2(offset, way) / gl_dot2(way, way);
-    float depth2 = radius * radius - gl_dot2(offset - way * closest, offset - way * closest);
-    return closest > 0.0f && depth2 > 0.0f ? gl_saturate(closest - sqrt(depth2 / gl_dot2(way, way))) : 1.0f;
+GL_INLINE float gl_kept_out(float clearance) { return gl_min(0.9f * clearance, 0.7f); }
+
+GL_INLINE float gl_share_before_rectangle(float2 offset, float2 half_size, float2 extent, float2 way) {
+    float2 outside = (fabs(offset) - half_size) / extent;
+    float clearance = gl_max(outside.x, outside.y);
+    float2 grown = half_size + extent * gl_kept_out(clearance), low = offset - grown, high = offset + grown;
+    float2 span = gl_cross_slab(gl_cross_slab((float2)(-INFINITY, INFINITY), low.x, high.x, way.x), low.y, high.y, way.y);
+    return clearance > 0.0f && span.x <= span.y && span.y > 0.0f ? gl_saturate(span.x) : 1.0f;
+}
+
+GL_INLINE float gl_share_before_circle(float2 offset, float radius, float size, float2 way) {
+    float clearance = (gl_length2(offset) - radius) / size;
+    float grown = radius + size * gl_kept_out(clearance), closest = gl_dot2(offset, way) / gl_dot2(way, way);
+    float depth2 = grown * grown - gl_dot2(offset - way * closest, offset - way * closest);
+    return clearance > 0.0f && closest > 0.0f && depth2 > 0.0f ? gl_saturate(closest - sqrt(depth2 / gl_dot2(way, way))) : 1.0f;
+}
+
+GL_INLINE float gl_share_before(global const gl_body *wall, const gl_body *body, float2 way) {
+    float2 offset = wall->position - body->position;
+    float share = gl_share_before_rectangle(offset, wall->half_size + 0.7f * wall->radius, body->half_size + body->radius, way);
+    return wall->radius > 0.0f ? gl_min(share, gl_share_before_circle(offset, wall->radius, gl_size(body), way)) : share;
 }
 
 // Of other bodies it reads only what no thread writes: their mass, and the shape of static ones.
@@ -132,12 +140,13 @@ kernel void gl_finish(gl_stepping stepping, uint count, global gl_body *bodies, 
     bodies[at].force = 0.0f;
     if (!gl_is_dynamic(body.mass)) return;
     float2 way = gl_bounded2(places[at].xy, GL_MOST_SPEED * stepping.step), to = body.position + way;
-    float share = 1.0f, size = gl_size(&body);
-    if (gl_max(fabs(way.x), fabs(way.y)) > 0.5f * size) {
-        float4 swept = (float4)(fmin(body.position, to) - size, fmax(body.position, to) + size);
+    float2 extent = body.half_size + body.radius;
+    float share = 1.0f;
+    if (gl_max(fabs(way.x), fabs(way.y)) > 0.5f * gl_size(&body)) {
+        float4 swept = (float4)(fmin(body.position, to) - extent, fmax(body.position, to) + extent);
         for (gl_box_walk walk = gl_walk_from_root(count); gl_next_overlap(nodes, count, &walk, swept); gl_walk_on(&walk, count)) {
             global const gl_body *wall = bodies + (uint)keys[walk.index];
-            if (!gl_is_dynamic(wall->mass)) share = gl_min(share, gl_share_before(wall, size, body.position, way));
+            if (!gl_is_dynamic(wall->mass)) share = gl_min(share, gl_share_before(wall, &body, way));
         }
     }
     bodies[at].position = gl_bounded2(body.position + way * share, 1e9f);

@@ -13,8 +13,8 @@ GL_INLINE void gl_collide(global gl_contact *contact, global gl_contact_rest *re
     bool outside = distance > 1e-15f;
     float2 normal = outside ? out * (1.0f / distance) : (float2)(sideways, 1.0f - sideways);
     contact->normal = select(normal, -normal, offset < 0.0f);
-    bool corners = (rest->radius == 0.0f) & (gl_min(across, up) > gl_min(rest->half_width, rest->half_height) * -0.02f);
-    contact->gap = rest->first_gap = corners ? 1e15f : (outside ? distance : gl_max(across, up)) - rest->radius;
+    bool corners = (rest->radius < 0.0f) & (gl_min(across, up) > rest->radius);
+    contact->gap = rest->first_gap = corners ? 1e15f : (outside ? distance : gl_max(across, up)) - gl_max(rest->radius, 0.0f);
     rest->strongest = 0.0f;
 }
 

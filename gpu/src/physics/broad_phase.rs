@@ -91,6 +91,12 @@ impl BroadPhase {
                 return Ok(());
             }
         }
+        // A tree that is left half built must not be walked, so it then has no boxes.
+        self.sort(boxes, top).or_else(|error| self.keys.resize(0).and(Err(error)))
+    }
+
+    fn sort(&mut self, boxes: &Buffer<Aabb2>, top: u32) -> Result<()> {
+        let count = boxes.count()?;
         self.keys.resize(boxes.len())?;
         self.nodes.resize(self.level(top + 1).0 as usize)?;
         self.sorted_spans.resize(self.level(WATCHED).1 as usize)?;

@@ -131,6 +131,29 @@ fn a_block_slides_over_the_seams_of_a_tiled_floor() {
 }
 
 #[test]
+fn a_crate_rests_at_the_edge_of_a_large_block_and_ledges_stop_a_fast_plank() {
+    let block = Body::rectangle(vec2(0.0, -50.0), Vec2::splat(50.0), Body::STATIC);
+    let rested = after(
+        60,
+        Settings::for_bodies(2),
+        &[block, Body::rectangle(vec2(49.7, 0.25), Vec2::splat(0.25), 1.0)],
+    )[1];
+    assert!(rested.position.abs_diff_eq(vec2(49.7, 0.25), 1e-3), "{rested:?}");
+
+    let plank = Body {
+        velocity: vec2(0.0, -30.0),
+        ..Body::rectangle(vec2(0.0, 0.3), vec2(2.0, 0.05), 1.0)
+    };
+    for ledge in [
+        Body::rectangle(vec2(1.7, 0.0), vec2(0.5, 0.05), Body::STATIC),
+        Body::circle(vec2(1.3, 0.0), 0.05, Body::STATIC),
+    ] {
+        let stopped = after(60, Settings::for_bodies(2), &[plank, ledge])[0];
+        assert!((stopped.position.y - 0.1).abs() < 1e-3, "{stopped:?}");
+    }
+}
+
+#[test]
 fn a_stack_comes_to_rest_without_sinking() {
     let boxes = (0..20).map(|level| {
         Body::rectangle(
