@@ -5,10 +5,10 @@
 //! blur then uses. The result is exact, so the mirror is free to sum another way.
 
 use super::bands::{Band, Bands, Scratch};
-use super::sample::{Alpha, load_bits, store_bits, with_count};
+use super::box_weighted::{divide_vectors, slide_vectors};
+use super::sample::with_count;
 use super::{Depth, Image, Layout, Sample};
-use crate::math::lanes::{Simd, Uints, apart, lanes};
-use crate::math::prefetch::{AHEAD, prefetch};
+use crate::math::lanes::{Simd, apart};
 use bytemuck::Pod;
 use fearless_simd::{Level, dispatch, prelude::*};
 
@@ -197,56 +197,6 @@ fn slide_weighted<T: Sample, A: Sum, const C: usize>(columns: &mut [A], row: &[T
             *sum = if add { sum.plus(term) } else { sum.minus(term) };
         }
     }
-}
-
-#[inline(always)]
-fn weighted_vector<S: Simd, T: Sample>(simd: S, alpha: &Alpha<S>, samples: &[T]) -> Uints<S> {
-    let values = load_bits(simd, samples);
-    values.only(alpha.is_alpha, values * alpha.spread(values))
-}
-
-/// Returns the number of samples that it has dealt with.
-#[inline(always)]
-fn slide_vectors<S: Simd, T: Sample>(
-    simd: S,
-    layout: Layout,
-    columns: &mut [u32],
-    entering: &[T],
-    leaving: &[T],
-) -> usize {
-    let (alpha, len) = (Alpha::new(simd, layout.channels.count()), lanes::<S>());
-    for ((sums, entering), leaving) in
-        columns.chunks_exact_mut(len).zip(entering.chunks_exact(len)).zip(leaving.chunks_exact(len))
-    {
-        prefetch(entering, AHEAD);
-        (Uints::load(simd, sums) + weighted_vector(simd, &alpha, entering)
-            - weighted_vector(simd, &alpha, leaving))
-        .store(sums);
-    }
-    entering.len() / len * len
-}
-
-/// [`Sum::mean`] for whole vectors of weighted 32-bit sums. Returns the samples that it has made.
-#[inline(always)]
-fn divide_vectors<S: Simd, T: Sample>(
-    simd: S,
-    layout: Layout,
-    [ends, starts, counts]: [&[u32]; 3],
-    target: &mut [T],
-) -> usize {
-    let (alpha, len) = (Alpha::new(simd, layout.channels.count()), lanes::<S>());
-    let windows =
-        ends.chunks_exact(len).zip(starts.chunks_exact(len)).zip(counts.chunks_exact(len));
-    for (samples, ((ends, starts), counts)) in target.chunks_exact_mut(len).zip(windows) {
-        prefetch(samples, AHEAD);
-        let sums = Uints::load(simd, ends) - Uints::load(simd, starts);
-        let counts = Uints::load(simd, counts).only(alpha.is_alpha, alpha.spread(sums));
-        // The guess is the mean or one less, and a transparent window has 0 over 1.
-        let (counts, dividends) = (counts.only(counts.gt(0), 1), sums + (counts >> 1));
-        let guess = (dividends.to_float() / counts.to_float() * 0.999_999).truncate();
-        store_bits(guess.only((dividends - guess * counts).lt(counts), guess + 1), samples);
-    }
-    target.len() / len * len
 }
 
 /// Adds one row to the column sums and takes another away.

@@ -18,6 +18,7 @@ mod bands;
 mod box_float;
 mod box_integer;
 mod box_narrow;
+mod box_weighted;
 mod gaussian;
 mod gaussian_plan;
 mod point;
@@ -25,6 +26,7 @@ mod row_sums;
 mod sample;
 mod view;
 mod warp;
+mod warp_blend;
 mod warp_plan;
 
 pub use gaussian_plan::{GaussianPlan, Taps};

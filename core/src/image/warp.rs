@@ -4,35 +4,34 @@
 //! and vectors blend them.
 
 use super::bands::{Band, Bands};
-use super::sample::{
-    from_sample_bits, multiply_high, to_sample_bits, unweigh, with_count, with_sample,
-};
-use super::{Depth, Image, Sample, Warp};
+use super::sample::{with_count, with_sample};
+use super::warp_blend::blend;
+use super::{Image, Sample, Warp};
 use crate::math::lanes::{Floats, Simd, Uints, lanes};
 use crate::math::prefetch::prefetch;
 use fearless_simd::{Level, dispatch, prelude::*};
 
 /// The target is drawn in strips this wide, which keeps a turned image's reads within the cache.
-const RUN: usize = 128;
+pub(super) const RUN: usize = 128;
 /// A turned image is read across its rows, which no CPU foresees, so each read prefetches what
 /// this many rows further down will need.
 const ROWS_AHEAD: f32 = 6.0;
 
 /// Where a run reads.
 #[repr(C, align(64))]
-struct Places {
+pub(super) struct Places {
     /// The byte within its row, and the row, of the pixel or of the top left of four.
     x: [u32; RUN],
     y: [u32; RUN],
-    right: [f32; RUN],
-    down: [f32; RUN],
+    pub right: [f32; RUN],
+    pub down: [f32; RUN],
     /// All ones, or zero where the pixel is to be zero.
     keep: [u32; RUN],
 }
 
 /// For each place of a run, the `N` words that start at a pixel.
 #[repr(align(64))]
-struct Records<const N: usize>([[f32; N]; RUN]);
+pub(super) struct Records<const N: usize>(pub [[f32; N]; RUN]);
 
 #[derive(PartialEq)]
 enum Coverage {
@@ -250,130 +249,5 @@ fn pack_pixels<S: Simd, const BYTES: usize, const N: usize>(
     }
     for (pixel, record) in target[done..].iter_mut().zip(&records.0[done..]) {
         pixel.copy_from_slice(&bytemuck::cast_slice(record)[..BYTES]);
-    }
-}
-
-/// Blends the even or the odd bytes of each word, with shares out of 256, to 8.8 fixed point.
-#[inline(always)]
-fn mix_bytes<S: Simd>(a: S::u16s, b: S::u16s, share: S::u16s) -> S::u16s {
-    (a << 8) + (b - a) * share
-}
-
-/// Blends two such sums, with a share out of 65,535, and adds the half that rounds.
-#[inline(always)]
-fn mix_rows<S: Simd>(top: S::u16s, bottom: S::u16s, share: S::u16s) -> S::u16s {
-    multiply_high::<S>(top, !share) + multiply_high::<S>(bottom, share) + 129
-}
-
-#[inline(always)]
-fn in_both_halves<S: Simd>(share: Uints<S>) -> S::u16s {
-    (share | (share << 16)).0.bitcast()
-}
-
-/// The word of a vector of records that starts at a byte.
-#[inline(always)]
-fn word_at<S: Simd, const PAIR: usize>(words: &[Floats<S>; PAIR], byte: usize) -> Uints<S> {
-    let (low, shift) = (words[byte / 4].to_bits(), 8 * (byte % 4) as u32);
-    if shift == 0 {
-        low
-    } else {
-        low >> shift | words[(byte / 4 + 1) % PAIR].to_bits() << (32 - shift)
-    }
-}
-
-/// One word of each of the four taps. In an image one pixel wide, a pixel is its own neighbour.
-#[inline(always)]
-fn tap_words<S: Simd, const PAIR: usize>(
-    [above, below]: &[[Floats<S>; PAIR]; 2],
-    byte: usize,
-    pixel: usize,
-    narrow: bool,
-) -> [Uints<S>; 4] {
-    let (a, c) = (word_at(above, byte), word_at(below, byte));
-    if narrow {
-        [a, a, c, c]
-    } else {
-        [a, word_at(above, byte + pixel), c, word_at(below, byte + pixel)]
-    }
-}
-
-/// Bytes without alpha blend in 16 bits, two channels to a lane.
-#[inline(always)]
-fn blend_bytes<S: Simd>(words: [Uints<S>; 4], right: Floats<S>, down: Floats<S>) -> Uints<S> {
-    let (right, down) = (
-        in_both_halves((right * 256.0 + 0.5).truncate()),
-        in_both_halves((down * 65_535.0 + 0.5).truncate()),
-    );
-    let [a, b, c, d]: [S::u16s; 4] =
-        [words[0].0.bitcast(), words[1].0.bitcast(), words[2].0.bitcast(), words[3].0.bitcast()];
-    let even = mix_rows::<S>(
-        mix_bytes::<S>(a & 255, b & 255, right),
-        mix_bytes::<S>(c & 255, d & 255, right),
-        down,
-    );
-    let odd = mix_rows::<S>(
-        mix_bytes::<S>(a >> 8, b >> 8, right),
-        mix_bytes::<S>(c >> 8, d >> 8, right),
-        down,
-    );
-    Uints(((even >> 8) | (odd & 0xff00)).bitcast())
-}
-
-#[inline(always)]
-fn blend<S: Simd, T: Sample, const C: usize, const N: usize, const PAIR: usize>(
-    simd: S,
-    source: Image<'_>,
-    places: &Places,
-    count: usize,
-    taps: &[Records<PAIR>; 2],
-    blended: &mut Records<N>,
-) {
-    let (bits, weighted) =
-        (8 * size_of::<T>(), C.is_multiple_of(2) && source.layout.channels.has_alpha());
-    for at in (0..count.min(RUN)).step_by(lanes::<S>()) {
-        let (right, down) =
-            (Floats::load(simd, &places.right[at..]), Floats::load(simd, &places.down[at..]));
-        let rows = [
-            Floats::load_interleaved::<PAIR>(simd, taps[0].0[at..].as_flattened()),
-            Floats::load_interleaved::<PAIR>(simd, taps[1].0[at..].as_flattened()),
-        ];
-        let (result, pixel, narrow) =
-            (blended.0[at..].as_flattened_mut(), C * size_of::<T>(), source.width() == 1);
-        if T::DEPTH == Depth::U8 && !weighted {
-            blend_bytes(tap_words(&rows, 0, pixel, narrow), right, down)
-                .bits_as_float()
-                .store(result);
-            continue;
-        }
-        let mut weights = [
-            (1.0 - right) * (1.0 - down),
-            right * (1.0 - down),
-            (1.0 - right) * down,
-            right * down,
-        ];
-        let (mut words, mut alpha) = ([Uints::splat(simd, 0); N], right);
-        for channel in (0..C).rev() {
-            let mut terms = weights;
-            for (term, word) in
-                terms.iter_mut().zip(tap_words(&rows, channel * bits / 32 * 4, pixel, narrow))
-            {
-                *term = from_sample_bits::<S, T>(
-                    word >> (channel * bits % 32) as u32 & (u32::MAX >> (32 - bits)),
-                ) * *term;
-            }
-            let mut sum = (terms[0] + terms[1]) + (terms[2] + terms[3]);
-            if weighted && channel == C - 1 {
-                (weights, alpha) = (terms, sum);
-            } else if weighted {
-                sum = unweigh(sum, alpha);
-            }
-            words[channel * bits / 32] = words[channel * bits / 32]
-                | to_sample_bits::<S, T>(sum) << (channel * bits % 32) as u32;
-        }
-        let mut floats = [right; N];
-        for (float, word) in floats.iter_mut().zip(&words) {
-            *float = word.bits_as_float();
-        }
-        Floats::store_interleaved(floats, result);
     }
 }

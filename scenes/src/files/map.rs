@@ -12,7 +12,9 @@ use std::path::Path;
 
 /// The lines that hold something, trimmed, with their numbers.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
+    (1..)
+        .zip(text.lines().flat_map(|line| line.split('\r')).map(str::trim))
+        .filter(|(_, line)| !line.is_empty())
 }
 
 /// Reads a `.map` file, or a picture whose dark, opaque pixels are walls.

@@ -39,7 +39,7 @@ fn a_scenario_is_answered_in_order_and_drawn() {
     scratch.write("a.map", MAP);
     scratch.write(
         "a.scen",
-        "version 1\r\n0\tmy maps/old.map\t4\t3\t0\t0\t0\t2\t2\r\n0 old.map 4 3 0 0 3 0 0\r\n",
+        "version 1\r\n0\tmy maps/old.map\t4\t3\t0\t0\t0\t2\t2\r0 old.map 4 3 0 0 3 0 0\r\n",
     );
     let out = scratch.run("ghostlight path a.map --scen a.scen -o a.png").succeeds().out;
     assert_eq!(out, "0,0 to 0,2: cost 2.00000, 3 cells\n0,0 to 3,0: no path\n");
