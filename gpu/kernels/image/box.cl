@@ -94,6 +94,37 @@ kernel void gl_box_across(global const gl_total *restrict columns, gl_shape shap
              gl_store_mean(target, row + i, window, gl_covered(i, radius, shape.width), rows))
 }
 
+// One window on its own, summed in the order of GL_SLIDE, with `i` as each place in turn. For a
+// narrow box that is quicker, since neighbouring threads then read neighbouring pixels.
+#define GL_WINDOW(window, place, radius, len, i, value)                                           \
+    GL_JOIN(gl_total, 4) window = 0, window##_forward = 0;                                        \
+    uint window##_pivot = (GL_DEPTH == GL_F32 ? place - place % (2 * radius + 1) : place) + radius; \
+    for (uint step = 0, i = window##_pivot; step <= 2 * radius; step++, i--)                      \
+        if (i < len && i + radius >= place) window += value;                                      \
+    for (uint i = window##_pivot + 1; i <= place + radius; i++)                                   \
+        if (i < len) window##_forward += value;                                                   \
+    window += window##_forward;
+
+kernel void gl_narrow_box_across(global const gl_total *restrict columns, gl_shape shape, uint radius,
+                                 uint radius_down, global gl_sample *restrict target) {
+    uint x = get_global_id(0), y = get_global_id(1);
+    if (x >= shape.width) return;
+    GL_WINDOW(window, x, radius, shape.width, i, GL_READ(gl_total, columns, y * shape.width + i))
+    gl_store_mean(target, y * shape.width + x, window, gl_covered(x, radius, shape.width), gl_covered(y, radius_down, shape.height));
+}
+
+GL_INLINE GL_JOIN(gl_total, 4) gl_column_of_three(global const gl_sample *source, gl_shape shape, uint x, uint y) {
+    GL_WINDOW(column, y, 1, shape.height, i, gl_term(source, i * shape.width + x))
+    return column;
+}
+
+kernel void gl_box_of_three(global const gl_sample *restrict source, gl_shape shape, global gl_sample *restrict target) {
+    uint x = get_global_id(0), y = get_global_id(1);
+    if (x >= shape.width) return;
+    GL_WINDOW(window, x, 1, shape.width, i, gl_column_of_three(source, shape, i, y))
+    gl_store_mean(target, y * shape.width + x, window, gl_covered(x, 1, shape.width), gl_covered(y, 1, shape.height));
+}
+
 #if GL_DEPTH == GL_U8 && GL_CHANNELS == 4 && !GL_ALPHA
 // Four bytes as two pairs of 16-bit sums.
 GL_INLINE uint2 gl_spread(global const uint *source, gl_shape shape, uint x, uint y) {

@@ -10,6 +10,8 @@ const SMALL_COLUMNS: usize = 128;
 const SMALL_ROWS: usize = 16;
 /// The sum of a box this wide still fits 16 bits.
 const SMALL_WIDTH: u32 = 15;
+/// Up to this, a thread for each pixel beats sliding along the rows.
+const NARROW_RADIUS: u32 = 8;
 const BOX: Module = Module::new(
     "the box blur",
     sources!("image/sample.cl", "image/box.cl"),
@@ -47,14 +49,21 @@ pub(super) fn blur(
     let floats = layout.depth == Depth::F32;
     let wide =
         !floats && area * white * if layout.channels.has_alpha() { white } else { 1 } >= 1 << 31;
+    let (module, each_pixel) = (pass.module(BOX, wide), Items::grid(pass.width(), pass.height()));
+    if [across, down] == [1; 2] {
+        return gpu.launch(
+            &module,
+            "gl_box_of_three",
+            each_pixel,
+            &[source, value(&shape), target],
+        );
+    }
     // Each thread slides along one stretch. Floats must use the CPU's blocks; integers are exact
     // either way, and a longer stretch repays the start of a narrow box.
     let [stretch_across, stretch_down] =
         [across, down].map(|radius| (2 * radius + 1).max(if floats { 1 } else { 16 }));
     let bytes = layout.row_len() * pass.height() * if wide { 8 } else { 4 };
     columns.resize(bytes)?;
-    windows.resize(if floats { bytes } else { 0 })?;
-    let module = pass.module(BOX, wide);
     let items = Items::grid(pass.width(), shape.height.div_ceil(stretch_down) as usize);
     gpu.launch(
         &module,
@@ -62,6 +71,15 @@ pub(super) fn blur(
         items,
         &[source, value(&shape), value(&down), value(&stretch_down), columns.arg()],
     )?;
+    if across <= NARROW_RADIUS {
+        return gpu.launch(
+            &module,
+            "gl_narrow_box_across",
+            each_pixel,
+            &[columns.arg(), value(&shape), value(&across), value(&down), target],
+        );
+    }
+    windows.resize(if floats { bytes } else { 0 })?;
     let items = Items::count(shape.width.div_ceil(stretch_across) as usize * pass.height());
     let arguments = [
         columns.arg(),
