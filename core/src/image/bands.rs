@@ -30,8 +30,12 @@ impl Band<'_> {
     /// The bytes of some rows from `top` on; those past the band are empty.
     #[inline(always)]
     pub fn rows_from<const N: usize>(&mut self, top: usize) -> [&mut [u8]; N] {
-        let mut rows = self.bytes[(top - self.rows.start) * self.stride..].chunks_mut(self.stride);
-        core::array::from_fn(|_| rows.next().map_or(&mut [][..], |row| &mut row[..self.row_bytes]))
+        let mut found = [(); N].map(|()| &mut [][..]);
+        let rows = self.bytes[(top - self.rows.start) * self.stride..].chunks_mut(self.stride);
+        for (found, row) in found.iter_mut().zip(rows) {
+            *found = &mut row[..self.row_bytes];
+        }
+        found
     }
 
     #[inline(always)]

@@ -1,19 +1,24 @@
 //! The exact box blur of integers.
 //!
-//! Column sums slide down the image, and a running total along each row turns any window into
-//! one difference. Totals may wrap, since every true window sum fits the narrowest type that the
-//! blur then uses. The result is exact, so the mirror is free to sum another way.
+//! Column sums slide down the image, and a window slides along each row as the running total of
+//! the column that enters it less the one that leaves. Sums may wrap, since every true window sum
+//! fits the narrowest type that the blur then uses. The result is exact, so the mirror is free to sum another way.
 
 use super::bands::{Band, Bands, Scratch};
 use super::box_weighted::{divide_vectors, slide_vectors};
 use super::sample::with_count;
 use super::{Depth, Image, Layout, Sample};
 use crate::math::lanes::{Simd, apart};
+use crate::math::prefetch::prefetch_at;
 use bytemuck::Pod;
 use fearless_simd::{Level, dispatch, prelude::*};
 
 /// The widest vector, in the narrowest sums.
 const CHUNK: usize = 32;
+/// A row goes through all its steps this many bytes of windows at a time, within the nearest cache.
+const PIECE_BYTES: usize = 6 * 1024;
+/// How far the column sums run ahead of their use, so that their stores have landed.
+const SLACK: usize = 8 * CHUNK;
 
 /// An unsigned sum. All its arithmetic wraps.
 trait Sum: Pod + SimdIntElement + From<u8> {
@@ -92,7 +97,7 @@ pub(super) fn covered(at: usize, radius: usize, len: usize) -> usize {
     (at + radius + 1).min(len) - at.saturating_sub(radius)
 }
 
-/// The lengths of a padded row, and of the totals to each side of it.
+/// The lengths of a padded row, and of its lead: the places before it whose windows reach it.
 fn row_lens(layout: Layout, reach: Reach) -> (usize, usize) {
     (
         layout.row_len().next_multiple_of(CHUNK),
@@ -101,8 +106,8 @@ fn row_lens(layout: Layout, reach: Reach) -> (usize, usize) {
 }
 
 pub(super) fn scratch_bytes(layout: Layout, width: u32) -> usize {
-    let (row, side) = row_lens(layout, Reach::new(layout, width));
-    Scratch::bytes_for([row + side, row + 2 * side, row].map(|len| len * size_of::<u64>()))
+    let (row, lead) = row_lens(layout, Reach::new(layout, width));
+    Scratch::bytes_for([8 * (row + 3 * lead), PIECE_BYTES, 8 * row])
 }
 
 pub(super) fn blur(bands: Bands<'_>, source: Image<'_>, width: u32) {
@@ -128,57 +133,70 @@ fn blur_band<T: Sample, Column: Sum, Total: Sum + From<Column>>(
     mut band: Band<'_>,
     mut scratch: Scratch<'_>,
 ) {
-    let (layout, (row, side)) = (source.layout, row_lens(source.layout, reach));
-    let (columns, totals) =
-        (scratch.take::<Column>(row + side), scratch.take::<Total>(row + 2 * side));
-    let (counts, channels) = (scratch.take::<Total>(row), layout.channels.count());
+    let (layout, (row, lead)) = (source.layout, row_lens(source.layout, reach));
+    let piece = PIECE_BYTES / size_of::<Total>();
+    let (columns, windows) = (scratch.take::<Column>(row + 3 * lead), scratch.take::<Total>(piece));
+    let (counts, channels, len) =
+        (scratch.take::<Total>(row), layout.channels.count(), layout.row_len());
     bytemuck::fill_zeroes(columns);
-    bytemuck::fill_zeroes(&mut totals[..side]);
     let row_at = |y: Option<usize>| y.filter(|&y| y < source.height()).map(|y| source.row::<T>(y));
-    let top = band.rows.start;
+    let (top, side) = (band.rows.start, reach.across * channels);
     for y in top.saturating_sub(reach.down + 1)..top + reach.down {
-        slide(level, layout, columns, row_at(Some(y)), None);
+        slide(level, layout, &mut columns[2 * lead..], row_at(Some(y)), None);
     }
-    let mut counted_rows = 0;
+    let (mut counted_rows, mut divisor, mut inner) = (0, None, 0..0);
     for y in band.rows.clone() {
-        slide(
-            level,
-            layout,
-            columns,
-            row_at(Some(y + reach.down)),
-            row_at(y.checked_sub(reach.down + 1)),
-        );
-        dispatch!(level, simd => with_count!(channels, C => apart(simd, #[inline(always)] || accumulate::<_, _, _, C>(simd, columns, &mut totals[side..]))));
-
         let rows = covered(y, reach.down, source.height());
-        let inner =
-            reach.across * channels..layout.row_len().saturating_sub(reach.across * channels);
-        let divisor = Divisor::new::<T, Total>(rows * (2 * reach.across + 1))
-            .filter(|_| !layout.channels.has_alpha());
-        // The pixels that the divisor does not serve, rounded out to whole vectors.
-        let inner = inner.start.next_multiple_of(CHUNK)..inner.end / CHUNK * CHUNK;
-        let inner = if divisor.is_some() && !inner.is_empty() { inner } else { 0..0 };
-        let edges = [0..inner.start, inner.end..layout.row_len()];
         if core::mem::replace(&mut counted_rows, rows) != rows {
-            for x in
-                edges.iter().flat_map(|edge| edge.start / channels..edge.end.div_ceil(channels))
+            divisor = Divisor::new::<T, Total>(rows * (2 * reach.across + 1))
+                .filter(|_| !layout.channels.has_alpha());
+            // The samples that the divisor serves, in whole vectors.
+            inner = side.next_multiple_of(CHUNK)..len.saturating_sub(side) / CHUNK * CHUNK;
+            if divisor.is_none() || inner.is_empty() {
+                inner = 0..0;
+            }
+            for x in (0..inner.start.div_ceil(channels)).chain(inner.end / channels..source.width())
             {
                 counts[x * channels..][..channels]
                     .fill(Total::of((rows * covered(x, reach.across, source.width())) as u32));
             }
         }
-        let (ends, starts) = (
-            &totals[side + reach.across * channels..],
-            &totals[side - (reach.across + 1) * channels..],
-        );
-        let target = band.row::<T>(y);
-        for edge in edges {
-            let (ends, starts, counts) =
-                (&ends[edge.start..], &starts[edge.start..], &counts[edge.start..]);
-            divide(level, layout, ends, starts, counts, &mut target[edge]);
-        }
-        if let Some(divisor) = divisor {
-            divisor.divide(level, &ends[inner.start..], &starts[inner.start..], &mut target[inner]);
+        let moving = [row_at(Some(y + reach.down)), row_at(y.checked_sub(reach.down + 1))];
+        let (target, mut slid, mut carry) = (band.row::<T>(y), 0, [Total::zeroed(); CHUNK]);
+        // The scan starts a lead before the row, where every window is empty.
+        for scanned in (0..lead + row).step_by(piece).map(|at| at..(lead + row).min(at + piece)) {
+            let needed = len.min(scanned.end + SLACK);
+            let [entering, leaving] = moving.map(|row| row.map(|row| &row[slid..needed]));
+            slide(level, layout, &mut columns[2 * lead + slid..], entering, leaving);
+            slid = needed;
+
+            let piece =
+                scanned.start.saturating_sub(lead)..len.min(scanned.end.saturating_sub(lead));
+            let ahead = |row: Option<&'_ [T]>| row.unwrap_or(target).as_ptr().wrapping_add(slid);
+            let upcoming =
+                [ahead(moving[0]), ahead(moving[1]), target.as_ptr().wrapping_add(piece.end)];
+            let first = lead + scanned.start;
+            let sides = [&columns[first + side..], &columns[first - side - channels..]];
+            dispatch!(level, simd => with_count!(channels, C => apart(simd, #[inline(always)] || {
+                accumulate::<_, T, _, _, C>(simd, sides, &mut carry, &mut windows[..scanned.len()], upcoming)
+            })));
+
+            let [from, to] = [inner.start, inner.end].map(|at| at.clamp(piece.start, piece.end));
+            let windows_from = |at: usize| &windows[at + lead - scanned.start..];
+            for edge in
+                [piece.start..from, to..piece.end].into_iter().filter(|edge| !edge.is_empty())
+            {
+                divide(
+                    level,
+                    layout,
+                    windows_from(edge.start),
+                    &counts[edge.start..],
+                    &mut target[edge],
+                );
+            }
+            if let Some(divisor) = divisor.filter(|_| from < to) {
+                divisor.divide(level, windows_from(from), &mut target[from..to]);
+            }
         }
     }
 }
@@ -246,19 +264,23 @@ fn shift<S: Simd, V: SimdInt<S>>(values: V, by: usize) -> V {
     arms!(1 2 3 4 6 8 12 16 24)
 }
 
-/// The running total of each of `C` interleaved channels.
+/// The running total of `entering` less `leaving`, in each of `C` interleaved channels. This step
+/// needs nothing from memory, so it prefetches what the next ones do.
 #[inline(always)]
-fn accumulate<S: Simd, Column: Sum, Total: Sum + From<Column>, const C: usize>(
+fn accumulate<S: Simd, T, Column: Sum, Total: Sum + From<Column>, const C: usize>(
     simd: S,
-    columns: &[Column],
-    totals: &mut [Total],
+    [entering, leaving]: [&[Column]; 2],
+    carried: &mut [Total; CHUNK],
+    windows: &mut [Total],
+    upcoming: [*const T; 3],
 ) {
     let (len, size) = (Total::Native::<S>::LEN, size_of::<Total>());
     if len < C {
-        let mut running = [Total::zeroed(); C];
-        for (index, (total, &column)) in totals.iter_mut().zip(columns).enumerate() {
-            running[index % C] = running[index % C].plus(column.into());
-            *total = running[index % C];
+        for (index, (window, (&entering, &leaving))) in
+            windows.iter_mut().zip(entering.iter().zip(leaving)).enumerate()
+        {
+            *window = carried[index % C].plus(entering.into()).minus(leaving.into());
+            carried[index % C] = *window;
         }
         return;
     }
@@ -268,19 +290,29 @@ fn accumulate<S: Simd, Column: Sum, Total: Sum + From<Column>, const C: usize>(
         #[inline(always)]
         |byte| ((len - C + byte / size % C) * size + byte % size) as u8,
     );
-    let mut carry = Total::Native::<S>::splat(simd, Total::zeroed());
-    for (columns, totals) in columns.chunks_exact(len).zip(totals.chunks_exact_mut(len)) {
+    let mut carry = Total::Native::<S>::from_slice(simd, &carried[..len]);
+    let columns = entering.chunks_exact(len).zip(leaving.chunks_exact(len));
+    for (index, ((entering, leaving), windows)) in
+        columns.zip(windows.chunks_exact_mut(len)).enumerate()
+    {
+        if (index * len * size_of::<T>()).is_multiple_of(64) {
+            upcoming.iter().for_each(|row| prefetch_at(row.wrapping_add(index * len)));
+        }
         let mut sums = Total::Native::<S>::from_fn(
             simd,
             #[inline(always)]
-            |lane| columns[lane].into(),
+            |lane| entering[lane].into(),
+        ) - Total::Native::<S>::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| leaving[lane].into(),
         );
         for by in [C, 2 * C, 4 * C, 8 * C, 16 * C] {
             if by < len {
                 sums += shift(sums, by);
             }
         }
-        (sums + carry).store_slice(totals);
+        (sums + carry).store_slice(windows);
         // Where pixels fill a vector exactly, the carry's own lanes stay in place.
         carry = if len % C == 0 {
             carry + sums.swizzle_dyn(last_of_channel)
@@ -288,55 +320,43 @@ fn accumulate<S: Simd, Column: Sum, Total: Sum + From<Column>, const C: usize>(
             (sums + carry).swizzle_dyn(last_of_channel)
         };
     }
+    carry.store_slice(&mut carried[..len]);
 }
 
 #[inline(always)]
 fn divide_weighted<T: Sample, A: Sum, const C: usize>(
-    ends: &[A],
-    starts: &[A],
+    windows: &[A],
     counts: &[A],
     target: &mut [T],
 ) {
-    let windows = ends
-        .as_chunks::<C>()
-        .0
-        .iter()
-        .zip(starts.as_chunks::<C>().0)
-        .zip(counts.as_chunks::<C>().0);
-    for (pixel, ((ends, starts), counts)) in target.as_chunks_mut::<C>().0.iter_mut().zip(windows) {
-        let alpha = ends[C - 1].minus(starts[C - 1]);
+    let windows = windows.as_chunks::<C>().0.iter().zip(counts.as_chunks::<C>().0);
+    for (pixel, (sums, counts)) in target.as_chunks_mut::<C>().0.iter_mut().zip(windows) {
         for (channel, sample) in pixel.iter_mut().enumerate() {
-            *sample =
-                T::from_bits(ends[channel].minus(starts[channel]).mean(if channel == C - 1 {
-                    counts[C - 1]
-                } else {
-                    alpha
-                }));
+            let count = if channel == C - 1 { counts[C - 1] } else { sums[C - 1] };
+            *sample = T::from_bits(sums[channel].mean(count));
         }
     }
 }
 
-/// Turns totals into means, whatever each window's count.
+/// Turns windows into means, whatever each one's count.
 #[inline(never)]
 fn divide<T: Sample, A: Sum>(
     level: Level,
     layout: Layout,
-    ends: &[A],
-    starts: &[A],
+    windows: &[A],
     counts: &[A],
     target: &mut [T],
 ) {
     let done = if layout.channels.has_alpha() && size_of::<A>() == 4 {
-        dispatch!(level, simd => divide_vectors(simd, layout, [ends, starts, counts].map(bytemuck::cast_slice), target))
+        dispatch!(level, simd => divide_vectors(simd, layout, [windows, counts].map(bytemuck::cast_slice), target))
     } else {
         0
     };
-    let (ends, starts, counts, target) =
-        (&ends[done..], &starts[done..], &counts[done..], &mut target[done..]);
+    let (windows, counts, target) = (&windows[done..], &counts[done..], &mut target[done..]);
     dispatch!(level, _ => match (layout.channels.has_alpha() && size_of::<A>() > 2, layout.channels.count()) {
-        (false, _) => divide_weighted::<T, A, 1>(ends, starts, counts, target),
-        (true, 2) => divide_weighted::<T, A, 2>(ends, starts, counts, target),
-        (true, _) => divide_weighted::<T, A, 4>(ends, starts, counts, target),
+        (false, _) => divide_weighted::<T, A, 1>(windows, counts, target),
+        (true, 2) => divide_weighted::<T, A, 2>(windows, counts, target),
+        (true, _) => divide_weighted::<T, A, 4>(windows, counts, target),
     });
 }
 
@@ -363,15 +383,15 @@ impl Divisor {
     }
 
     #[inline(never)]
-    fn divide<T: Sample, A: Sum>(self, level: Level, ends: &[A], starts: &[A], target: &mut [T]) {
-        let windows = target.iter_mut().zip(ends).zip(starts);
+    fn divide<T: Sample, A: Sum>(self, level: Level, windows: &[A], target: &mut [T]) {
+        let windows = target.iter_mut().zip(windows);
         dispatch!(level, _ => match self {
-            Self::Short { half, factor, shift } => for ((sample, end), &start) in windows {
-                let dividend = (end.minus(start).low_bits() as u16).wrapping_add(half);
+            Self::Short { half, factor, shift } => for (sample, sum) in windows {
+                let dividend = (sum.low_bits() as u16).wrapping_add(half);
                 *sample = T::from_bits((((u32::from(dividend) * u32::from(factor)) >> 16) as u16 >> (shift & 15)).into());
             },
-            Self::Float { inverse } => for ((sample, end), &start) in windows {
-                let quotient = (end.minus(start).low_bits() as i32 as f32 + 0.25) * inverse;
+            Self::Float { inverse } => for (sample, sum) in windows {
+                let quotient = (sum.low_bits() as i32 as f32 + 0.25) * inverse;
                 *sample = T::from_bits((quotient + 12_582_912.0).to_bits());
             },
         });

@@ -4,7 +4,6 @@
 use super::sample::{Alpha, load_bits, store_bits};
 use super::{Layout, Sample};
 use crate::math::lanes::{Simd, Uints, lanes};
-use crate::math::prefetch::{AHEAD, prefetch};
 
 #[inline(always)]
 fn weighted_vector<S: Simd, T: Sample>(simd: S, alpha: &Alpha<S>, samples: &[T]) -> Uints<S> {
@@ -25,7 +24,6 @@ pub(super) fn slide_vectors<S: Simd, T: Sample>(
     for ((sums, entering), leaving) in
         columns.chunks_exact_mut(len).zip(entering.chunks_exact(len)).zip(leaving.chunks_exact(len))
     {
-        prefetch(entering, AHEAD);
         (Uints::load(simd, sums) + weighted_vector(simd, &alpha, entering)
             - weighted_vector(simd, &alpha, leaving))
         .store(sums);
@@ -33,20 +31,18 @@ pub(super) fn slide_vectors<S: Simd, T: Sample>(
     entering.len() / len * len
 }
 
-/// Turns totals into rounded means. Returns the samples that it has made.
+/// Turns windows into rounded means. Returns the samples that it has made.
 #[inline(always)]
 pub(super) fn divide_vectors<S: Simd, T: Sample>(
     simd: S,
     layout: Layout,
-    [ends, starts, counts]: [&[u32]; 3],
+    [windows, counts]: [&[u32]; 2],
     target: &mut [T],
 ) -> usize {
     let (alpha, len) = (Alpha::new(simd, layout.channels.count()), lanes::<S>());
-    let windows =
-        ends.chunks_exact(len).zip(starts.chunks_exact(len)).zip(counts.chunks_exact(len));
-    for (samples, ((ends, starts), counts)) in target.chunks_exact_mut(len).zip(windows) {
-        prefetch(samples, AHEAD);
-        let sums = Uints::load(simd, ends) - Uints::load(simd, starts);
+    let windows = windows.chunks_exact(len).zip(counts.chunks_exact(len));
+    for (samples, (sums, counts)) in target.chunks_exact_mut(len).zip(windows) {
+        let sums = Uints::load(simd, sums);
         let counts = Uints::load(simd, counts).only(alpha.is_alpha, alpha.spread(sums));
         // The guess is the mean or one less, and a transparent window has 0 over 1.
         let (counts, dividends) = (counts.only(counts.gt(0), 1), sums + (counts >> 1));

@@ -13,7 +13,7 @@ use core::ops::Range;
 const TABLE: usize = 64;
 
 /// The rows that a weighted sum takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Taps {
     /// The first row.
     pub first: usize,
@@ -27,7 +27,7 @@ pub struct GaussianPlan {
     sigma: f64,
     /// The sigma of each vertical sum.
     stage_sigma: f64,
-    step: usize,
+    pub(super) step: usize,
     radius: usize,
     across_radius: usize,
     fixed_point: bool,
@@ -55,7 +55,14 @@ impl GaussianPlan {
         // Under alpha, a faint tail can decide a pixel's whole colour.
         let plain_bytes = layout.depth == Depth::U8 && !layout.channels.has_alpha();
         let reach = if layout.channels.has_alpha() { 4.4 } else { 3.5 };
-        let radius_of = |sigma: f64| (reach * sigma + if plain_bytes { 0.5 } else { 1.0 }) as usize;
+        // A tap stands for half a pixel beyond it, which is margin enough for bytes.
+        let radius_of = |sigma: f64| {
+            if plain_bytes {
+                libm::ceil(reach * sigma - 0.5) as usize
+            } else {
+                (reach * sigma + 1.0) as usize
+            }
+        };
         if sigma < 0.1 || radius_of(sigma) == 0 {
             return Ok(None);
         }
@@ -127,6 +134,14 @@ impl GaussianPlan {
     /// The pixels to each side in a sum across.
     pub fn across_radius(&self) -> usize {
         self.across_radius
+    }
+
+    /// The pixels in a cache line, if they fill it and a group has several lines of them. Each
+    /// group of the sum across takes the taps at multiples of this from its first, then those from
+    /// its second, and so on. Only floats can tell the order.
+    pub(super) const fn period_of(channels: usize, value_bytes: usize) -> usize {
+        let pixels = 64 / (channels * value_bytes);
+        if channels.is_power_of_two() && pixels < Self::GROUP { pixels } else { 1 }
     }
 
     fn weight(&self, distance: usize) -> f64 {

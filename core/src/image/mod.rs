@@ -20,6 +20,7 @@ mod box_integer;
 mod box_narrow;
 mod box_weighted;
 mod gaussian;
+mod gaussian_narrow;
 mod gaussian_plan;
 mod point;
 mod row_sums;
@@ -28,6 +29,7 @@ mod view;
 mod warp;
 mod warp_blend;
 mod warp_plan;
+mod warp_window;
 
 pub use gaussian_plan::{GaussianPlan, Taps};
 pub use sample::Sample;

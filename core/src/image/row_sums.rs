@@ -1,366 +1,323 @@
-//! Weighted sums of rows, in floats and in fixed point.
+//! Weighted sums of rows, a chunk at a time, in floats and in fixed point.
 
-use super::bands::Band;
 use super::sample::{Alpha, load, multiply_high, store};
-use super::{GaussianPlan, Image, Sample};
+use super::{GaussianPlan, Sample};
 use crate::math::lanes::{Floats, Simd, lanes};
-use crate::math::prefetch::{AHEAD, prefetch};
 use bytemuck::Pod;
 use core::marker::PhantomData;
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::prelude::*;
 
-/// Vectors that a sum carries at once, to hide the latency of each addition.
-const UNROLL: usize = 4;
-/// Rows are padded to this many samples, the most that a sum takes at once.
-pub(super) const CHUNK: usize = 32 * UNROLL;
+/// Vectors that a sum carries at once, which share each tap's weight and bounds check.
+const UNROLL: usize = 8;
+/// The most samples in a chunk.
+pub(super) const MOST_CHUNK: usize = 32 * UNROLL;
 const GROUP: usize = GaussianPlan::GROUP;
 
-/// The weights of a sum, and those of its groups; see [`GaussianPlan::GROUP`].
-#[derive(Clone, Copy)]
-pub(super) struct Weights<'a, T> {
-    taps: &'a [T],
-    groups: &'a [T],
-}
+pub(super) type Chunk<S, A> = [<A as Arithmetic<S>>::Vector; UNROLL];
 
-impl<'a, T> Weights<'a, T> {
-    pub fn new(all: &'a [T], taps: usize) -> Self {
-        let (taps, groups) = all[..GaussianPlan::weights_len(taps)].split_at(taps);
-        Self { taps, groups }
-    }
-}
-
-/// The number type of the sums. Every row of them is a whole number of chunks.
-pub(super) trait Arithmetic {
+/// The number type of the sums.
+pub(super) trait Arithmetic<S: Simd>: Copy {
+    type Sample: Sample;
     type Value: Pod;
+    type Vector: Copy;
+    /// The samples in a chunk.
+    const CHUNK: usize;
+    const FIXED: bool = size_of::<Self::Value>() == 2;
 
-    fn weight(weight: f32) -> Self::Value;
-    /// Sums the image's rows from `first` on.
-    fn sum_down(
-        level: Level,
-        source: &Image<'_>,
-        first: usize,
-        weights: Weights<'_, Self::Value>,
-        sums: &mut [Self::Value],
-    );
-    /// Sums the rows of `values` that start at `start(tap)`.
-    fn sum(
-        level: Level,
-        values: &[Self::Value],
-        start: impl Fn(usize) -> usize,
-        weights: Weights<'_, Self::Value>,
-        sums: &mut [Self::Value],
-    );
+    fn new(simd: S, channels: usize) -> Self;
+    /// A weight as the bits that fill a vector's every word.
+    fn weight(weight: f32) -> u32;
+    /// What a sum of `terms` starts from.
+    fn zero(self, terms: usize) -> Self::Vector;
+    fn add_term(self, total: Self::Vector, value: Self::Vector, weight: u32) -> Self::Vector;
+    fn add_group(self, total: Self::Vector, group: Self::Vector, weight: u32) -> Self::Vector;
+    fn load(self, values: &[Self::Value]) -> Chunk<S, Self>;
+    fn store(self, chunk: Chunk<S, Self>, values: &mut [Self::Value]);
+    /// Converts samples, in an order that [`ordered`](Self::ordered) undoes after the sum.
+    fn widen(self, samples: &[Self::Sample]) -> Chunk<S, Self>;
+    fn ordered(self, chunk: Chunk<S, Self>) -> Chunk<S, Self>;
+    fn narrow(self, chunk: Chunk<S, Self>, samples: &mut [Self::Sample]);
+    /// A factor of 1 changes nothing.
     fn scale(value: Self::Value, factor: f32) -> Self::Value;
-    fn store(level: Level, source: &Image<'_>, sums: &[Self::Value], band: &mut Band<'_>, y: usize);
-}
 
-/// The `len` samples of `row` from `at` on, padded with zeros where it ends sooner.
-#[inline(always)]
-fn chunk_of<'a, T: Pod>(
-    row: &'a [T],
-    at: usize,
-    len: usize,
-    padded: &'a mut [T; CHUNK],
-) -> &'a [T] {
-    row.get(at..at + len).unwrap_or_else(|| {
-        let rest = row.get(at..).unwrap_or_default();
-        padded[..rest.len()].copy_from_slice(rest);
-        padded[rest.len()..].fill(T::zeroed());
-        &padded[..len]
-    })
-}
+    #[inline(always)]
+    fn add_chunk(self, totals: &mut Chunk<S, Self>, values: Chunk<S, Self>, weight: u32) {
+        for (total, value) in totals.iter_mut().zip(values) {
+            *total = self.add_term(*total, value, weight);
+        }
+    }
 
-pub(super) struct Float<T>(PhantomData<T>);
-
-/// Adds up one group of taps; `term` loads the vectors of a tap at a place in the row.
-#[inline(always)]
-fn sum_group<S: Simd>(
-    simd: S,
-    first: usize,
-    weights: &[f32],
-    sums: &mut [f32],
-    mut term: impl FnMut(usize, usize) -> [Floats<S>; UNROLL],
-) {
-    for (chunk, sums) in sums.chunks_exact_mut(UNROLL * lanes::<S>()).enumerate() {
-        let mut totals = [Floats::splat(simd, 0.0); UNROLL];
-        for (tap, &weight) in (first..).zip(weights) {
-            for (total, value) in totals.iter_mut().zip(term(tap, chunk * UNROLL * lanes::<S>())) {
-                *total = *total + value * weight;
+    /// A sum of `taps` terms, whose groups `add_taps` adds in turn. The weights of the groups
+    /// follow those of the taps; see [`GaussianPlan::GROUP`].
+    #[inline(always)]
+    fn sum_groups(
+        self,
+        taps: usize,
+        weights: &[u32],
+        mut add_taps: impl FnMut(&mut Chunk<S, Self>, &[u32]),
+    ) -> Chunk<S, Self> {
+        let (weights, groups) = weights.split_at(taps);
+        if taps <= GROUP {
+            let mut totals = [self.zero(taps); UNROLL];
+            add_taps(&mut totals, weights);
+            return totals;
+        }
+        let mut totals = [self.zero(taps.div_ceil(GROUP)); UNROLL];
+        for (weights, &group_weight) in weights.chunks(GROUP).zip(groups) {
+            let mut group = [self.zero(weights.len()); UNROLL];
+            add_taps(&mut group, weights);
+            for (total, group) in totals.iter_mut().zip(group) {
+                *total = self.add_group(*total, group, group_weight);
             }
         }
-        for (total, sums) in totals.into_iter().zip(sums.chunks_exact_mut(lanes::<S>())) {
-            if first == 0 { total } else { Floats::load(simd, sums) + total }.store(sums);
-        }
+        totals
     }
-}
 
-#[inline(always)]
-fn load_chunk<S: Simd, T: Sample>(simd: S, samples: &[T]) -> [Floats<S>; UNROLL] {
-    let samples = &samples[..UNROLL * lanes::<S>()];
-    let mut vectors = [Floats::splat(simd, 0.0); UNROLL];
-    for (vector, samples) in vectors.iter_mut().zip(samples.chunks_exact(lanes::<S>())) {
-        *vector = load(simd, samples);
-    }
-    vectors
-}
-
-#[inline(always)]
-fn sum_floats_down<S: Simd, T: Sample, const ALPHA: bool>(
-    simd: S,
-    source: Image<'_>,
-    first: usize,
-    weights: &[f32],
-    sums: &mut [f32],
-) {
-    let (alpha, mut padded) =
-        (Alpha::new(simd, source.layout.channels.count()), [T::zeroed(); CHUNK]);
-    let taps = weights.len();
-    for (group, weights) in weights.chunks(GROUP).enumerate() {
-        let mut rows: [&[T]; GROUP] = [&[]; GROUP];
-        (first + group * GROUP..)
-            .zip(&mut rows[..weights.len()])
-            .for_each(|(y, row)| *row = source.row(y));
-        sum_group(
-            simd,
-            group * GROUP,
-            weights,
-            sums,
-            #[inline(always)]
-            |tap, at| {
-                // Only the last rows are new to the cache.
-                if tap + 2 >= taps {
-                    (0..UNROLL * lanes::<S>() * size_of::<T>()).step_by(64).for_each(|line| {
-                        prefetch(rows[tap % GROUP], at * size_of::<T>() + AHEAD + line)
-                    });
-                }
-                let mut vectors = load_chunk(
-                    simd,
-                    chunk_of(rows[tap % GROUP], at, UNROLL * lanes::<S>(), &mut padded),
-                );
-                if ALPHA {
-                    vectors.iter_mut().for_each(
-                        #[inline(always)]
-                        |vector| *vector = alpha.weigh(*vector),
-                    );
-                }
-                vectors
-            },
-        );
-    }
-}
-
-#[inline(always)]
-fn store_floats<S: Simd, T: Sample>(simd: S, source: Image<'_>, sums: &[f32], row: &mut [T]) {
-    let channels = source.layout.channels;
-    let alpha = Alpha::new(simd, channels.count());
-    for (sums, samples) in sums.chunks_exact(lanes::<S>()).zip(row.chunks_mut(lanes::<S>())) {
-        prefetch(samples, 2 * AHEAD);
-        let values = Floats::load(simd, sums);
-        store(if channels.has_alpha() { alpha.unweigh(values) } else { values }, samples);
-    }
-}
-
-impl<T: Sample> Arithmetic for Float<T> {
-    type Value = f32;
-
-    fn weight(weight: f32) -> f32 {
-        weight
-    }
-    fn sum_down(
-        level: Level,
-        source: &Image<'_>,
-        first: usize,
-        weights: Weights<'_, f32>,
-        sums: &mut [f32],
-    ) {
-        if source.layout.channels.has_alpha() {
-            dispatch!(level, simd => sum_floats_down::<_, T, true>(simd, *source, first, weights.taps, sums));
-        } else {
-            dispatch!(level, simd => sum_floats_down::<_, T, false>(simd, *source, first, weights.taps, sums));
-        }
-    }
+    /// The sum of the chunks that `next` gives in turn.
+    #[inline(always)]
     fn sum(
-        level: Level,
-        values: &[f32],
-        start: impl Fn(usize) -> usize,
-        weights: Weights<'_, f32>,
-        sums: &mut [f32],
+        self,
+        taps: usize,
+        weights: &[u32],
+        mut next: impl FnMut() -> Chunk<S, Self>,
+    ) -> Chunk<S, Self> {
+        self.sum_groups(
+            taps,
+            weights,
+            #[inline(always)]
+            |totals, weights| {
+                for weight in weights {
+                    self.add_chunk(totals, next(), *weight);
+                }
+            },
+        )
+    }
+
+    /// Adds `N` taps that lie a cache line apart, and so share most of their loads.
+    #[inline(always)]
+    fn add_run<const N: usize>(
+        self,
+        totals: &mut Chunk<S, Self>,
+        values: &[Self::Value],
+        weights: &[u32],
+        period: usize,
     ) {
-        for (group, weights) in weights.taps.chunks(GROUP).enumerate() {
-            let rows = rows_of(values, &start, group * GROUP, weights.len(), sums.len());
-            dispatch!(level, simd => sum_group(simd, group * GROUP, weights, sums, #[inline(always)] |tap, at| {
-                load_chunk(simd, &rows[tap % GROUP][at..])
-            }));
+        let line = 64 / size_of::<Self::Value>();
+        let (values, weights) =
+            (&values[..Self::CHUNK + (N - 1) * line], &weights[..=(N - 1) * period]);
+        for tap in 0..N {
+            self.add_chunk(totals, self.load(&values[tap * line..]), weights[tap * period]);
         }
     }
+
+    /// The sum of chunks a pixel apart, in the order of [`GaussianPlan::period_of`]. A load
+    /// that spans two cache lines costs double, and would set the pace if each tap had its own.
+    #[inline(always)]
+    fn sum_along<const C: usize>(
+        self,
+        taps: usize,
+        weights: &[u32],
+        mut values: &[Self::Value],
+    ) -> Chunk<S, Self> {
+        let period = GaussianPlan::period_of(C, size_of::<Self::Value>());
+        if taps <= period || period == 1 {
+            let mut windows =
+                values[..Self::CHUNK + (taps - 1) * C].windows(Self::CHUNK).step_by(C);
+            return self.sum(
+                taps,
+                weights,
+                #[inline(always)]
+                || self.load(windows.next().unwrap_or(values)),
+            );
+        }
+        self.sum_groups(
+            taps,
+            weights,
+            #[inline(always)]
+            |totals, weights| {
+                for phase in 0..period.min(weights.len()) {
+                    let mut tap = phase;
+                    while tap < weights.len() {
+                        let (values, weights) = (&values[tap * C..], &weights[tap..]);
+                        // Narrower vectors come in sets too small to hold a run.
+                        let run = if size_of::<Self::Vector>() == 64 {
+                            weights.len().div_ceil(period).min(4)
+                        } else {
+                            1
+                        };
+                        match run {
+                            1 => self.add_run::<1>(totals, values, weights, period),
+                            2 => self.add_run::<2>(totals, values, weights, period),
+                            3 => self.add_run::<3>(totals, values, weights, period),
+                            _ => self.add_run::<4>(totals, values, weights, period),
+                        }
+                        tap += run * period;
+                    }
+                }
+                values = &values[weights.len() * C..];
+            },
+        )
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Float<S: Simd, T, const ALPHA: bool> {
+    simd: S,
+    alpha: Alpha<S>,
+    sample: PhantomData<T>,
+}
+
+impl<S: Simd, T: Sample, const ALPHA: bool> Float<S, T, ALPHA> {
+    #[inline(always)]
+    fn load_any<U: Sample>(self, samples: &[U]) -> [Floats<S>; UNROLL] {
+        let mut chunk = [Floats::splat(self.simd, 0.0); UNROLL];
+        for (vector, samples) in
+            chunk.iter_mut().zip(samples[..Self::CHUNK].chunks_exact(lanes::<S>()))
+        {
+            *vector = load(self.simd, samples);
+        }
+        chunk
+    }
+}
+
+impl<S: Simd, T: Sample, const ALPHA: bool> Arithmetic<S> for Float<S, T, ALPHA> {
+    type Sample = T;
+    type Value = f32;
+    type Vector = Floats<S>;
+    const CHUNK: usize = UNROLL * lanes::<S>();
+
+    #[inline(always)]
+    fn new(simd: S, channels: usize) -> Self {
+        Self { simd, alpha: Alpha::new(simd, channels), sample: PhantomData }
+    }
+    #[inline(always)]
+    fn weight(weight: f32) -> u32 {
+        weight.to_bits()
+    }
+    #[inline(always)]
+    fn zero(self, _: usize) -> Floats<S> {
+        Floats::splat(self.simd, 0.0)
+    }
+    #[inline(always)]
+    fn add_term(self, total: Floats<S>, value: Floats<S>, weight: u32) -> Floats<S> {
+        total + value * f32::from_bits(weight)
+    }
+    #[inline(always)]
+    fn add_group(self, total: Floats<S>, group: Floats<S>, _: u32) -> Floats<S> {
+        total + group
+    }
+    #[inline(always)]
+    fn load(self, values: &[f32]) -> Chunk<S, Self> {
+        self.load_any(values)
+    }
+    #[inline(always)]
+    fn store(self, chunk: Chunk<S, Self>, values: &mut [f32]) {
+        for (values, vector) in values[..Self::CHUNK].chunks_exact_mut(lanes::<S>()).zip(chunk) {
+            vector.store(values);
+        }
+    }
+    #[inline(always)]
+    fn widen(self, samples: &[T]) -> Chunk<S, Self> {
+        let mut chunk = self.load_any(samples);
+        for vector in &mut chunk {
+            *vector = if ALPHA { self.alpha.weigh(*vector) } else { *vector };
+        }
+        chunk
+    }
+    #[inline(always)]
+    fn ordered(self, chunk: Chunk<S, Self>) -> Chunk<S, Self> {
+        chunk
+    }
+    #[inline(always)]
+    fn narrow(self, chunk: Chunk<S, Self>, samples: &mut [T]) {
+        for (samples, vector) in samples[..Self::CHUNK].chunks_exact_mut(lanes::<S>()).zip(chunk) {
+            store(if ALPHA { self.alpha.unweigh(vector) } else { vector }, samples);
+        }
+    }
+    #[inline(always)]
     fn scale(value: f32, factor: f32) -> f32 {
         value * factor
     }
-    fn store(level: Level, source: &Image<'_>, sums: &[f32], band: &mut Band<'_>, y: usize) {
-        dispatch!(level, simd => store_floats::<_, T>(simd, *source, sums, band.row(y)));
-    }
-}
-
-/// The rows of one group of taps.
-#[inline(always)]
-fn rows_of<T>(
-    values: &[T],
-    start: impl Fn(usize) -> usize,
-    first: usize,
-    count: usize,
-    len: usize,
-) -> [&[T]; GROUP] {
-    let mut rows: [&[T]; GROUP] = [&[]; GROUP];
-    (first..).zip(&mut rows[..count]).for_each(|(tap, row)| *row = &values[start(tap)..][..len]);
-    rows
 }
 
 /// 8.8 fixed point, which has twice the lanes. Each product drops its fraction, so a sum starts
-/// with half a unit for each tap.
-pub(super) struct Fixed;
+/// with half a unit for each term.
+#[derive(Clone, Copy)]
+pub(super) struct Fixed<S>(S);
 
-/// Stores a group's totals, or adds them with the group's weight if there are several.
-#[inline(always)]
-fn finish_group<S: Simd>(
-    simd: S,
-    totals: [S::u16s; UNROLL],
-    groups: &[u16],
-    group: usize,
-    sums: &mut [u16],
-) {
-    for (mut total, sums) in totals.into_iter().zip(sums.chunks_exact_mut(S::u16s::LEN)) {
-        if groups.len() > 1 {
-            let before = if group == 0 {
-                S::u16s::splat(simd, groups.len() as u16 / 2)
-            } else {
-                S::u16s::from_slice(simd, sums)
-            };
-            total = before + multiply_high::<S>(total, S::u16s::splat(simd, groups[group]));
-        }
-        total.store_slice(sums);
-    }
-}
-
-#[inline(always)]
-fn sum_bytes_down<S: Simd>(
-    simd: S,
-    rows: &[&[u8]],
-    weights: &[u16],
-    groups: &[u16],
-    group: usize,
-    sums: &mut [u16],
-) {
-    let (len, mut padded) = (S::u16s::LEN, [0; CHUNK]);
-    let last = rows.last().copied().unwrap_or_default();
-    for (chunk, sums) in sums.chunks_exact_mut(UNROLL * len).enumerate() {
-        // Of all the rows only the last is new to the cache.
-        (0..UNROLL * len)
-            .step_by(64)
-            .for_each(|line| prefetch(last, (chunk + 8) * UNROLL * len + line));
-        let mut totals = [S::u16s::splat(simd, weights.len() as u16 / 2); UNROLL];
-        for (row, &weight) in rows.iter().zip(weights) {
-            let (bytes, weight) = (
-                chunk_of(row, chunk * UNROLL * len, UNROLL * len, &mut padded),
-                S::u16s::splat(simd, weight),
-            );
-            // Even and odd bytes are summed apart, which widens each in one operation.
-            for (totals, bytes) in totals.chunks_exact_mut(2).zip(bytes.chunks_exact(2 * len)) {
-                let pairs: S::u16s = S::u8s::from_slice(simd, bytes).bitcast();
-                totals[0] += multiply_high::<S>(pairs << 8, weight);
-                totals[1] += multiply_high::<S>(pairs & 0xff00, weight);
-            }
-        }
-        let (first, second) = (totals[0].interleave(totals[1]), totals[2].interleave(totals[3]));
-        finish_group(simd, [first.0, first.1, second.0, second.1], groups, group, sums);
-    }
-}
-
-#[inline(always)]
-fn sum_fixed<S: Simd>(
-    simd: S,
-    rows: &[&[u16]],
-    weights: &[u16],
-    groups: &[u16],
-    group: usize,
-    sums: &mut [u16],
-) {
-    let len = S::u16s::LEN;
-    for (chunk, sums) in sums.chunks_exact_mut(UNROLL * len).enumerate() {
-        let mut totals = [S::u16s::splat(simd, weights.len() as u16 / 2); UNROLL];
-        for (row, &weight) in rows.iter().zip(weights) {
-            for (total, values) in totals
-                .iter_mut()
-                .zip(row[chunk * UNROLL * len..(chunk + 1) * UNROLL * len].chunks_exact(len))
-            {
-                *total += multiply_high::<S>(
-                    S::u16s::from_slice(simd, values),
-                    S::u16s::splat(simd, weight),
-                );
-            }
-        }
-        finish_group(simd, totals, groups, group, sums);
-    }
-}
-
-#[inline(always)]
-fn store_bytes<S: Simd>(simd: S, sums: &[u16], row: &mut [u8]) {
-    let len = S::u16s::LEN;
-    for (sums, bytes) in sums.chunks_exact(2 * len).zip(row.chunks_mut(2 * len)) {
-        let (low, high) = (
-            S::u16s::from_slice(simd, &sums[..len]) + 128,
-            S::u16s::from_slice(simd, &sums[len..]) + 128,
-        );
-        prefetch(bytes, 2 * AHEAD);
-        let rounded = low.to_bytes().unzip_high(high.to_bytes());
-        if bytes.len() == 2 * len {
-            rounded.store_slice(bytes)
-        } else {
-            bytes.copy_from_slice(&rounded.as_slice()[..bytes.len()])
-        }
-    }
-}
-
-impl Arithmetic for Fixed {
+impl<S: Simd> Arithmetic<S> for Fixed<S> {
+    type Sample = u8;
     type Value = u16;
+    type Vector = S::u16s;
+    const CHUNK: usize = UNROLL * S::u16s::LEN;
 
-    fn weight(weight: f32) -> u16 {
-        weight as u16
+    #[inline(always)]
+    fn new(simd: S, _: usize) -> Self {
+        Self(simd)
     }
-    fn sum_down(
-        level: Level,
-        source: &Image<'_>,
-        first: usize,
-        weights: Weights<'_, u16>,
-        sums: &mut [u16],
-    ) {
-        for (group, taps) in weights.taps.chunks(GROUP).enumerate() {
-            let rows = rows_of(
-                source.bytes,
-                |tap| (first + tap) * source.stride,
-                group * GROUP,
-                taps.len(),
-                source.layout.row_len(),
-            );
-            dispatch!(level, simd => sum_bytes_down(simd, &rows[..taps.len()], taps, weights.groups, group, sums));
+    #[inline(always)]
+    fn weight(weight: f32) -> u32 {
+        weight as u32 * 0x1_0001
+    }
+    #[inline(always)]
+    fn zero(self, terms: usize) -> S::u16s {
+        S::u16s::splat(self.0, terms as u16 / 2)
+    }
+    #[inline(always)]
+    fn add_term(self, total: S::u16s, value: S::u16s, weight: u32) -> S::u16s {
+        total + multiply_high::<S>(value, S::u32s::splat(self.0, weight).bitcast())
+    }
+    #[inline(always)]
+    fn add_group(self, total: S::u16s, group: S::u16s, weight: u32) -> S::u16s {
+        self.add_term(total, group, weight)
+    }
+    #[inline(always)]
+    fn load(self, values: &[u16]) -> Chunk<S, Self> {
+        let mut chunk = [self.zero(0); UNROLL];
+        for (vector, values) in
+            chunk.iter_mut().zip(values[..Self::CHUNK].chunks_exact(S::u16s::LEN))
+        {
+            *vector = S::u16s::from_slice(self.0, values);
+        }
+        chunk
+    }
+    #[inline(always)]
+    fn store(self, chunk: Chunk<S, Self>, values: &mut [u16]) {
+        for (values, vector) in values[..Self::CHUNK].chunks_exact_mut(S::u16s::LEN).zip(chunk) {
+            vector.store_slice(values);
         }
     }
-    fn sum(
-        level: Level,
-        values: &[u16],
-        start: impl Fn(usize) -> usize,
-        weights: Weights<'_, u16>,
-        sums: &mut [u16],
-    ) {
-        for (group, taps) in weights.taps.chunks(GROUP).enumerate() {
-            let rows = rows_of(values, &start, group * GROUP, taps.len(), sums.len());
-            dispatch!(level, simd => sum_fixed(simd, &rows, taps, weights.groups, group, sums));
+    /// Even and odd bytes go apart, which widens each in one operation.
+    #[inline(always)]
+    fn widen(self, bytes: &[u8]) -> Chunk<S, Self> {
+        let mut chunk = [self.zero(0); UNROLL];
+        for (halves, bytes) in
+            chunk.as_chunks_mut().0.iter_mut().zip(bytes[..Self::CHUNK].chunks_exact(S::u8s::LEN))
+        {
+            let pairs: S::u16s = S::u8s::from_slice(self.0, bytes).bitcast();
+            *halves = [pairs << 8, pairs & 0xff00];
+        }
+        chunk
+    }
+    #[inline(always)]
+    fn ordered(self, mut chunk: Chunk<S, Self>) -> Chunk<S, Self> {
+        for [even, odd] in chunk.as_chunks_mut().0 {
+            (*even, *odd) = even.interleave(*odd);
+        }
+        chunk
+    }
+    #[inline(always)]
+    fn narrow(self, chunk: Chunk<S, Self>, bytes: &mut [u8]) {
+        for (bytes, &[low, high]) in
+            bytes[..Self::CHUNK].chunks_exact_mut(S::u8s::LEN).zip(chunk.as_chunks().0)
+        {
+            (low + 128).to_bytes().unzip_high((high + 128).to_bytes()).store_slice(bytes);
         }
     }
+    #[inline(always)]
     fn scale(value: u16, factor: f32) -> u16 {
         // Adding 2^23 rounds to a whole number in the low bits, and unlike a cast it vectorises.
-        ((f32::from(value) * factor + 8_388_608.0).to_bits() & 0x7f_ffff).min(0xff00) as u16
-    }
-    fn store(level: Level, _: &Image<'_>, sums: &[u16], band: &mut Band<'_>, y: usize) {
-        dispatch!(level, simd => store_bytes(simd, sums, band.row(y)));
+        let scaled = (f32::from(value) * factor + 8_388_608.0).to_bits() & 0x7f_ffff;
+        scaled.min(value.max(0xff00).into()) as u16
     }
 }

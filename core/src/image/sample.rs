@@ -175,38 +175,36 @@ pub(super) fn unweigh<S: Simd>(color: Floats<S>, alpha: Floats<S>) -> Floats<S> 
     (color / alpha).only(!alpha.eq(0.0), 0.0)
 }
 
-/// The high halves of the products. The compiler finds x86's one instruction for this only at
-/// times, so it is named; that made the Gaussian three times faster.
+/// The high halves of the products. x86 has one instruction for this. Its intrinsic widens and
+/// multiplies, and once the compiler has hoisted the widening out of a loop it runs four times slower.
 #[inline(always)]
+#[allow(unsafe_code)]
 pub(super) fn multiply_high<S: Simd>(a: S::u16s, b: S::u16s) -> S::u16s {
     #[cfg(target_arch = "x86_64")]
     {
-        use core::arch::x86_64::{_mm_mulhi_epu16, _mm256_mulhi_epu16, _mm512_mulhi_epu16};
+        use core::arch::x86_64::{__m128i, __m256i, __m512i};
         macro_rules! on {
-            ($Level:ident, $token:expr, $Vector:ident, $instruction:ident) => {
+            ($Level:ident, $token:expr, $Vector:ident, $Raw:ty, |$a:ident, $b:ident, $high:ident| $($operands:tt)*) => {
                 if let Some(token) = $token {
                     use fearless_simd::{x86::$Level, $Vector};
                     fearless_simd::kernel!(
                         #[inline(always)]
-                        fn multiply(
-                            token: $Level,
-                            a: $Vector<$Level>,
-                            b: $Vector<$Level>,
-                        ) -> $Vector<$Level> {
-                            $instruction(a.into(), b.into()).simd_into(token)
+                        fn multiply(token: $Level, $a: $Raw, $b: $Raw) -> $Vector<$Level> {
+                            let $high: $Raw;
+                            // SAFETY: the token proves the instruction, which touches only registers.
+                            unsafe { core::arch::asm!($($operands)*, options(pure, nomem, nostack, preserves_flags)) };
+                            $high.simd_into(token)
                         }
                     );
-                    let (x, y) = (
-                        $Vector::from_slice(token, a.as_slice()),
-                        $Vector::from_slice(token, b.as_slice()),
-                    );
-                    return S::u16s::from_slice(a.token(), multiply(token, x, y).as_slice());
+                    let [x, y] = [$Vector::from_slice(token, a.as_slice()), $Vector::from_slice(token, b.as_slice())];
+                    return S::u16s::from_slice(a.token(), multiply(token, x.into(), y.into()).as_slice());
                 }
             };
         }
-        on!(Avx512, a.token().level().as_avx512(), u16x32, _mm512_mulhi_epu16);
-        on!(Avx2, a.token().level().as_avx2(), u16x16, _mm256_mulhi_epu16);
-        on!(Sse2, a.token().level().as_sse2(), u16x8, _mm_mulhi_epu16);
+        let level = a.token().level();
+        on!(Avx512, level.as_avx512(), u16x32, __m512i, |x, y, high| "vpmulhuw {}, {}, {}", lateout(zmm_reg) high, in(zmm_reg) x, in(zmm_reg) y);
+        on!(Avx2, level.as_avx2(), u16x16, __m256i, |x, y, high| "vpmulhuw {}, {}, {}", lateout(ymm_reg) high, in(ymm_reg) x, in(ymm_reg) y);
+        on!(Sse2, level.as_sse2(), u16x8, __m128i, |x, y, high| "pmulhuw {}, {}", inlateout(xmm_reg) x => high, in(xmm_reg) y);
     }
     S::u16s::from_fn(
         a.token(),

@@ -1,21 +1,23 @@
 //! Rotation and resizing, by reading the source for each pixel of the target.
 //!
 //! A run of pixels goes through three loops: vectors find the places, scalar loads fetch them,
-//! and vectors blend them.
+//! and vectors blend them. Where they can, [`Windows`] do without the scalar loads.
 
 use super::bands::{Band, Bands};
 use super::sample::{with_count, with_sample};
 use super::warp_blend::blend;
+use super::warp_window::{BLOCK, Windows, draw};
 use super::{Image, Sample, Warp};
+use crate::SimdLevel;
 use crate::math::lanes::{Floats, Simd, Uints, lanes};
-use crate::math::prefetch::prefetch;
+use crate::math::prefetch::{prefetch, prefetch_part};
 use fearless_simd::{Level, dispatch, prelude::*};
 
 /// The target is drawn in strips this wide, which keeps a turned image's reads within the cache.
 pub(super) const RUN: usize = 128;
 /// A turned image is read across its rows, which no CPU foresees, so each read prefetches what
-/// this many rows further down will need.
-const ROWS_AHEAD: f32 = 6.0;
+/// this many rows further down will need: for single pixels, and for the faster windows.
+const ROWS_AHEAD: [f32; 2] = [5.0, 14.0];
 
 /// Where a run reads.
 #[repr(C, align(64))]
@@ -102,7 +104,7 @@ pub(super) fn warp(bands: Bands<'_>, source: Image<'_>, warp: &Warp) {
         const BYTES: usize = size_of::<T>() * C;
         warp_band::<T, C, BYTES, { BYTES.div_ceil(4).next_power_of_two() }, { BYTES.div_ceil(2).next_power_of_two() }> as fn(Level, Image<'_>, &Warp, Band<'_>)
     }));
-    bands.run(1, |level, band, _| band_of(level, source, warp, band));
+    bands.run(BLOCK, |level, band, _| band_of(level, source, warp, band));
 }
 
 /// `N` words hold a pixel, and `PAIR` hold two.
@@ -117,43 +119,83 @@ fn warp_band<T: Sample, const C: usize, const BYTES: usize, const N: usize, cons
     let (mut taps, mut blended) =
         ([(); 2].map(|()| Records([[0.0; PAIR]; RUN])), Records([[0.0; N]; RUN]));
     let width = band.row::<u8>(band.rows.start).len() / BYTES;
-    let ahead = warp.step_y * ROWS_AHEAD;
-    let ahead = (ahead.y as isize)
-        .wrapping_mul(source.stride as isize)
-        .wrapping_add(ahead.x as isize * BYTES as isize) as usize;
+    let [ahead, window_ahead] = ROWS_AHEAD.map(|rows| warp.step_y * rows).map(|ahead| {
+        (ahead.y as isize)
+            .wrapping_mul(source.stride as isize)
+            .wrapping_add(ahead.x as isize * BYTES as isize) as usize
+    });
+    let windows = Windows::new(SimdLevel(level).lanes(), source, warp);
     // An upright image is read in order, and is best written in order too.
-    let strip_rows = if warp.step_x.y == 0.0 { 1 } else { 128 };
-    let next_run = if strip_rows > 1 { 2 * band.stride } else { 2 * RUN * BYTES };
-    for top in band.rows.clone().step_by(strip_rows) {
-        for left in (0..width).step_by(RUN) {
-            for y in top..band.rows.end.min(top + strip_rows) {
-                let target =
-                    &mut band.row::<u8>(y).as_chunks_mut::<BYTES>().0[left..width.min(left + RUN)];
-                if warp.bilinear != 0 {
-                    (0..size_of_val(target))
-                        .step_by(64)
-                        .for_each(|line| prefetch(target, next_run + line));
+    let upright = warp.step_x.y == 0.0;
+    let (strip_rows, next_run) =
+        if upright { (BLOCK, 2 * RUN * BYTES) } else { (128, BLOCK * band.stride) };
+    let strip_width = if upright {
+        width
+    } else if windows.is_some() {
+        8 * RUN
+    } else {
+        RUN
+    };
+    let mut draw_run = |left: usize, y: usize, target: &mut [[u8; BYTES]]| {
+        let coverage = places_of(level, source, warp, left, y, target.len(), &mut places);
+        if coverage == Coverage::None {
+            return target.fill([0; BYTES]);
+        }
+        if warp.bilinear == 0 {
+            fetch_nearest(&source, &places, ahead, target);
+        } else {
+            prefetch_part(target, next_run);
+            fetch_pairs(&source, &places, ahead, target.len(), &mut taps);
+            dispatch!(level, simd => {
+                blend::<_, T, C, N, PAIR>(simd, source, &places, target.len(), &taps, &mut blended);
+                pack_pixels(simd, &blended, target);
+            });
+        }
+        if coverage == Coverage::Some {
+            target
+                .iter_mut()
+                .zip(&places.keep)
+                .filter(|(_, keep)| **keep == 0)
+                .for_each(|(pixel, _)| *pixel = [0; BYTES]);
+        }
+    };
+    for strip in band.rows.clone().step_by(strip_rows) {
+        for columns in
+            (0..width).step_by(strip_width).map(|left| left..width.min(left + strip_width))
+        {
+            for top in (strip..band.rows.end.min(strip + strip_rows)).step_by(BLOCK) {
+                let rows = top..band.rows.end.min(top + BLOCK);
+                let seen = warp.seen(source.layout.size, &columns, &rows);
+                for unseen in [columns.start..seen.start, seen.end..columns.end] {
+                    for y in rows.clone().filter(|_| !unseen.is_empty()) {
+                        band.row::<u8>(y)[unseen.start * BYTES..unseen.end * BYTES].fill(0);
+                    }
                 }
-                let coverage = places_of(level, source, warp, left, y, target.len(), &mut places);
-                if coverage == Coverage::None {
-                    target.fill([0; BYTES]);
-                    continue;
-                }
-                if warp.bilinear == 0 {
-                    fetch_nearest(&source, &places, ahead, target);
-                } else {
-                    fetch_pairs(&source, &places, ahead, target.len(), &mut taps);
-                    dispatch!(level, simd => {
-                        blend::<_, T, C, N, PAIR>(simd, source, &places, target.len(), &taps, &mut blended);
-                        pack_pixels(simd, &blended, target);
+                let columns = seen;
+                let mut inner = columns.end..columns.end;
+                if let Some(windows) =
+                    windows.filter(|_| BYTES <= 4 && rows.len() == BLOCK && !columns.is_empty())
+                {
+                    inner = windows.inner(&columns, top);
+                    let (plan, place) =
+                        ((*warp, windows, [window_ahead, next_run]), (inner.clone(), top));
+                    dispatch!(level, simd => if warp.bilinear == 0 {
+                        draw::<_, T, C, BYTES, false>(simd, source, plan, place, band.rows_from(top));
+                    } else {
+                        draw::<_, T, C, BYTES, true>(simd, source, plan, place, band.rows_from(top));
                     });
                 }
-                if coverage == Coverage::Some {
-                    target
-                        .iter_mut()
-                        .zip(&places.keep)
-                        .filter(|(_, keep)| **keep == 0)
-                        .for_each(|(pixel, _)| *pixel = [0; BYTES]);
+                for outer in [columns.start..inner.start, inner.end..columns.end] {
+                    for left in outer.clone().step_by(RUN) {
+                        for y in rows.clone() {
+                            draw_run(
+                                left,
+                                y,
+                                &mut band.row::<u8>(y).as_chunks_mut().0
+                                    [left..outer.end.min(left + RUN)],
+                            );
+                        }
+                    }
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use super::sample::{from_sample_bits, multiply_high, to_sample_bits, unweigh};
 use super::warp::{Places, RUN, Records};
-use super::{Depth, Image, Sample};
+use super::{Channels, Depth, Image, Sample};
 use crate::math::lanes::{Floats, Simd, Uints, lanes};
 use fearless_simd::prelude::*;
 
@@ -52,7 +52,11 @@ fn tap_words<S: Simd, const PAIR: usize>(
 
 /// Bytes without alpha blend in 16 bits, two channels to a lane.
 #[inline(always)]
-fn blend_bytes<S: Simd>(words: [Uints<S>; 4], right: Floats<S>, down: Floats<S>) -> Uints<S> {
+fn blend_bytes<S: Simd, const C: usize>(
+    words: [Uints<S>; 4],
+    right: Floats<S>,
+    down: Floats<S>,
+) -> Uints<S> {
     let (right, down) = (
         in_both_halves((right * 256.0 + 0.5).truncate()),
         in_both_halves((down * 65_535.0 + 0.5).truncate()),
@@ -64,12 +68,49 @@ fn blend_bytes<S: Simd>(words: [Uints<S>; 4], right: Floats<S>, down: Floats<S>)
         mix_bytes::<S>(c & 255, d & 255, right),
         down,
     );
+    if C == 1 {
+        return Uints((even >> 8).bitcast());
+    }
     let odd = mix_rows::<S>(
         mix_bytes::<S>(a >> 8, b >> 8, right),
         mix_bytes::<S>(c >> 8, d >> 8, right),
         down,
     );
     Uints(((even >> 8) | (odd & 0xff00)).bitcast())
+}
+
+/// Blends a vector of pixels, given the shares of the right and lower taps. `taps` gives the word
+/// of each tap that starts at a byte of its pixel.
+#[inline(always)]
+pub(super) fn blend_vector<S: Simd, T: Sample, const C: usize, const N: usize>(
+    channels: Channels,
+    [right, down]: [Floats<S>; 2],
+    taps: impl Fn(usize) -> [Uints<S>; 4],
+) -> [Uints<S>; N] {
+    let (bits, weighted) = (8 * size_of::<T>(), C.is_multiple_of(2) && channels.has_alpha());
+    if T::DEPTH == Depth::U8 && !weighted {
+        return [blend_bytes::<S, C>(taps(0), right, down); N];
+    }
+    let mut weights =
+        [(1.0 - right) * (1.0 - down), right * (1.0 - down), (1.0 - right) * down, right * down];
+    let (mut words, mut alpha) = ([Uints::splat(right.simd(), 0); N], right);
+    for channel in (0..C).rev() {
+        let mut terms = weights;
+        for (term, word) in terms.iter_mut().zip(taps(channel * bits / 32 * 4)) {
+            *term = from_sample_bits::<S, T>(
+                word >> (channel * bits % 32) as u32 & (u32::MAX >> (32 - bits)),
+            ) * *term;
+        }
+        let mut sum = (terms[0] + terms[1]) + (terms[2] + terms[3]);
+        if weighted && channel == C - 1 {
+            (weights, alpha) = (terms, sum);
+        } else if weighted {
+            sum = unweigh(sum, alpha);
+        }
+        let word = &mut words[channel * bits / 32 % N];
+        *word = *word | to_sample_bits::<S, T>(sum) << (channel * bits % 32) as u32;
+    }
+    words
 }
 
 #[inline(always)]
@@ -81,52 +122,23 @@ pub(super) fn blend<S: Simd, T: Sample, const C: usize, const N: usize, const PA
     taps: &[Records<PAIR>; 2],
     blended: &mut Records<N>,
 ) {
-    let (bits, weighted) =
-        (8 * size_of::<T>(), C.is_multiple_of(2) && source.layout.channels.has_alpha());
     for at in (0..count.min(RUN)).step_by(lanes::<S>()) {
-        let (right, down) =
-            (Floats::load(simd, &places.right[at..]), Floats::load(simd, &places.down[at..]));
+        let shares =
+            [Floats::load(simd, &places.right[at..]), Floats::load(simd, &places.down[at..])];
         let rows = [
             Floats::load_interleaved::<PAIR>(simd, taps[0].0[at..].as_flattened()),
             Floats::load_interleaved::<PAIR>(simd, taps[1].0[at..].as_flattened()),
         ];
-        let (result, pixel, narrow) =
-            (blended.0[at..].as_flattened_mut(), C * size_of::<T>(), source.width() == 1);
-        if T::DEPTH == Depth::U8 && !weighted {
-            blend_bytes(tap_words(&rows, 0, pixel, narrow), right, down)
-                .bits_as_float()
-                .store(result);
-            continue;
-        }
-        let mut weights = [
-            (1.0 - right) * (1.0 - down),
-            right * (1.0 - down),
-            (1.0 - right) * down,
-            right * down,
-        ];
-        let (mut words, mut alpha) = ([Uints::splat(simd, 0); N], right);
-        for channel in (0..C).rev() {
-            let mut terms = weights;
-            for (term, word) in
-                terms.iter_mut().zip(tap_words(&rows, channel * bits / 32 * 4, pixel, narrow))
-            {
-                *term = from_sample_bits::<S, T>(
-                    word >> (channel * bits % 32) as u32 & (u32::MAX >> (32 - bits)),
-                ) * *term;
-            }
-            let mut sum = (terms[0] + terms[1]) + (terms[2] + terms[3]);
-            if weighted && channel == C - 1 {
-                (weights, alpha) = (terms, sum);
-            } else if weighted {
-                sum = unweigh(sum, alpha);
-            }
-            words[channel * bits / 32] = words[channel * bits / 32]
-                | to_sample_bits::<S, T>(sum) << (channel * bits % 32) as u32;
-        }
-        let mut floats = [right; N];
+        let words = blend_vector::<S, T, C, N>(
+            source.layout.channels,
+            shares,
+            #[inline(always)]
+            |byte| tap_words(&rows, byte, C * size_of::<T>(), source.width() == 1),
+        );
+        let mut floats = [shares[0]; N];
         for (float, word) in floats.iter_mut().zip(&words) {
             *float = word.bits_as_float();
         }
-        Floats::store_interleaved(floats, result);
+        Floats::store_interleaved(floats, blended.0[at..].as_flattened_mut());
     }
 }

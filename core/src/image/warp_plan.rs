@@ -3,6 +3,7 @@
 use super::Sampling;
 use crate::{Error, frame::Size};
 use bytemuck::{Pod, Zeroable};
+use core::ops::Range;
 use glam::Vec2;
 
 /// Exact at the `f32` values nearest to quarter turns.
@@ -58,6 +59,29 @@ fn middle(size: Size) -> Vec2 {
 }
 
 impl Warp {
+    /// The columns of a part of the target, less those that are sure to become zero.
+    #[inline]
+    pub(super) fn seen(
+        &self,
+        source: Size,
+        columns: &Range<usize>,
+        rows: &Range<usize>,
+    ) -> Range<usize> {
+        let half = rows.len() as f32 * 0.5;
+        let down = rows.start as f32 + half - self.middle.y;
+        let offset = self.origin + self.step_y * down - middle(source);
+        let reach = middle(source) + self.step_y.abs() * half + 1.0;
+        let (mut start, mut end) = (columns.start, columns.end);
+        for axis in (0..2).filter(|&axis| self.clips != 0 && self.step_x[axis].abs() > 1e-6) {
+            let inverse = 1.0 / self.step_x[axis];
+            let (center, reach) =
+                (self.middle.x - offset[axis] * inverse, reach[axis] * inverse.abs());
+            end = ((center + reach + 2.0) as usize).clamp(start, end);
+            start = ((center - reach) as usize).clamp(start, end);
+        }
+        start..end
+    }
+
     /// See [`Filter::Rotate`](super::Filter::Rotate).
     pub fn rotation(
         source: Size,

@@ -1,4 +1,4 @@
-// The mirror of core/src/image/gaussian.rs, one pixel of one sum to a thread.
+// The mirror of core/src/image/gaussian.rs, one pixel of one sum to a thread, or several in fixed point.
 
 #define GL_FIXED_POINT GL_CHOICE
 
@@ -10,14 +10,14 @@ typedef uint4 gl_sum;
 
 // Runs `value` for `tap` from `first` to `end`; all `count` taps set the rounding. Places are
 // signed and wide, so that they cannot wrap, and each is a fixed step from the last.
-#define GL_SUM(total, count, first, end, weights, value)                                          \
-    gl_sum total = (count) / 2;                                                                   \
+#define GL_SUM(Sum, total, count, first, end, period, weights, value)                             \
+    Sum total = (count) / 2;                                                                      \
     if ((count) <= GL_GROUP) {                                                                    \
         for (int tap = first; tap < (int)(end); tap++) total += (value) * (weights)[tap] >> 16;   \
     } else {                                                                                      \
         total = ((count) + GL_GROUP - 1) / GL_GROUP / 2;                                          \
         for (uint start = 0; start < (count); start += GL_GROUP) {                                \
-            gl_sum group = min((count) - start, GL_GROUP) / 2;                                    \
+            Sum group = min((count) - start, GL_GROUP) / 2;                                       \
             for (uint tap = max(start, (uint)(first)); tap < min(start + GL_GROUP, end); tap++)   \
                 group += (value) * (weights)[tap] >> 16;                                          \
             total += group * (weights)[(count) + start / GL_GROUP] >> 16;                         \
@@ -29,7 +29,7 @@ GL_INLINE gl_sum gl_source_value(global const uchar *source, long at) {
 }
 
 GL_INLINE gl_sum gl_scale(gl_sum sum, float factor) {
-    return factor == 1.0f ? sum : min(as_uint4(convert_float4(sum) * factor + 8388608.0f) & 0x7fffffu, (uint4)(0xff00));
+    return factor == 1.0f ? sum : min(as_uint4(convert_float4(sum) * factor + 8388608.0f) & 0x7fffffu, max(sum, (uint4)(0xff00)));
 }
 
 GL_INLINE void gl_store_sum(global uchar *target, uint at, gl_sum sum) {
@@ -41,13 +41,14 @@ typedef float4 gl_sum;
 #define gl_to_sum
 #define gl_to_values
 
-
-#define GL_SUM(total, count, first, end, weights, value)                                          \
-    gl_sum total = 0.0f;                                                                          \
-    for (uint tap = first; tap < end;) {                                                          \
-        gl_sum group = 0.0f;                                                                      \
-        for (uint stop = min((uint)(end), (tap / GL_GROUP + 1) * GL_GROUP); tap < stop; tap++)    \
-            group += (value) * as_float((weights)[tap]);                                          \
+// A group takes every `period`-th tap in turn; see `GaussianPlan::period_of`.
+#define GL_SUM(Sum, total, count, first, end, period, weights, value)                             \
+    Sum total = 0.0f;                                                                             \
+    for (uint start = (first) / GL_GROUP * GL_GROUP; start < (end); start += GL_GROUP) {          \
+        Sum group = 0.0f;                                                                         \
+        for (uint phase = 0; phase < (period); phase++)                                           \
+            for (uint tap = start + phase; tap < min(start + GL_GROUP, end); tap += (period))     \
+                if (tap >= (first)) group += (value) * as_float((weights)[tap]);                  \
         total += group;                                                                           \
     }
 
@@ -71,13 +72,13 @@ GL_SUM_KERNEL(gl_sum_down, gl_sample, radius, gl_value) {
     uint x = get_global_id(0), coarse = get_global_id(1);
     if (x >= width) return;
     uint4 taps = sums[coarse];
-    GL_SUM(total, taps.y, 0, taps.y, weights + taps.z, gl_source_value(from, taps.x * width + x + tap * (long)width))
+    GL_SUM(gl_sum, total, taps.y, 0, taps.y, 1, weights + taps.z, gl_source_value(from, taps.x * width + x + tap * (long)width))
     GL_WRITE(gl_value, to, coarse * width + x, gl_to_values(total));
 }
 
 GL_INLINE gl_sum gl_across(global const gl_value *rows, uint width, uint radius, global const uint *weights, uint x, uint at) {
     uint count = 2 * radius + 1, first = radius - min(radius, x), end = min(count, radius + width - x);
-    GL_SUM(total, count, first, end, weights, gl_to_sum(GL_READ(gl_value, rows, (long)at - radius + tap)))
+    GL_SUM(gl_sum, total, count, first, end, GL_CHANNELS == 3 ? 1 : 16 / GL_CHANNELS, weights, gl_to_sum(GL_READ(gl_value, rows, (long)at - radius + tap)))
     return gl_scale(total, as_float(weights[count + (count + GL_GROUP - 1) / GL_GROUP + x]));
 }
 
@@ -95,6 +96,45 @@ GL_SUM_KERNEL(gl_sum_up, gl_value, coarse_rows, gl_sample) {
     uint x = get_global_id(0), y = get_global_id(1);
     if (x >= width) return;
     uint4 taps = sums[coarse_rows + y];
-    GL_SUM(total, taps.y, 0, taps.y, weights + taps.z, gl_to_sum(GL_READ(gl_value, from, taps.x * width + x + tap * (long)width)))
+    GL_SUM(gl_sum, total, taps.y, 0, taps.y, 1, weights + taps.z, gl_to_sum(GL_READ(gl_value, from, taps.x * width + x + tap * (long)width)))
     gl_store_sum(to, y * width + x, total);
 }
+
+#if GL_FIXED_POINT
+// Channels do not mix in a sum down or up, so a row of whole eights of samples is taken by those.
+GL_SUM_KERNEL(gl_sum_eights_down, uchar8, radius, ushort8) {
+    uint x = get_global_id(0), coarse = get_global_id(1);
+    if (x >= width) return;
+    uint4 taps = sums[coarse];
+    GL_SUM(uint8, total, taps.y, 0, taps.y, 1, weights + taps.z, convert_uint8(from[taps.x * width + x + tap * (long)width]) << 8)
+    to[coarse * width + x] = convert_ushort8(total);
+}
+
+GL_SUM_KERNEL(gl_sum_eights_up, ushort8, coarse_rows, uchar8) {
+    uint x = get_global_id(0), y = get_global_id(1);
+    if (x >= width) return;
+    uint4 taps = sums[coarse_rows + y];
+    GL_SUM(uint8, total, taps.y, 0, taps.y, 1, weights + taps.z, convert_uint8(from[taps.x * width + x + tap * (long)width]))
+    to[y * width + x] = convert_uchar8((total + 128) >> 8);
+}
+
+// Neighbours share the loads of a sum that has one group.
+GL_SUM_KERNEL(gl_sum_neighbours_across, ushort, radius, ushort) {
+    uint left = get_global_id(0) * GL_NEIGHBOURS, row = get_global_id(1) * width, count = 2 * radius + 1;
+    if (left >= width) return;
+    uint4 totals[GL_NEIGHBOURS];
+    uint recent[GL_NEIGHBOURS];
+    for (int i = 0; i < GL_NEIGHBOURS; i++) totals[i] = count / 2, recent[i] = 0;
+#pragma unroll 4
+    for (uint tap = 0; tap < count + GL_NEIGHBOURS - 1; tap++) {
+        uint x = left + tap - radius;
+        uint4 value = x < width ? convert_uint4(GL_READ(ushort, from, row + x)) : 0;
+        for (int i = GL_NEIGHBOURS - 1; i > 0; i--) recent[i] = recent[i - 1];
+        recent[0] = tap < count ? weights[tap] : 0;
+        for (int i = 0; i < GL_NEIGHBOURS; i++) totals[i] += value * recent[i] >> 16;
+    }
+    for (int i = 0; i < GL_NEIGHBOURS; i++)
+        if (left + i < width)
+            GL_WRITE(ushort, to, row + left + i, convert_ushort4(gl_scale(totals[i], as_float(weights[count + 1 + left + i]))));
+}
+#endif

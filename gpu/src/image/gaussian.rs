@@ -6,10 +6,11 @@ use crate::program::{Module, sources};
 use crate::{Buffer, Gpu, Result};
 use ghostlight_core::image::{GaussianPlan, Layout, Taps};
 
+const NEIGHBOURS: u32 = 2;
 const GAUSSIAN: Module = Module::new(
     "the Gaussian blur",
     sources!("image/sample.cl", "image/gaussian.cl"),
-    &[("GL_GROUP", GaussianPlan::GROUP as u32)],
+    &[("GL_GROUP", GaussianPlan::GROUP as u32), ("GL_NEIGHBOURS", NEIGHBOURS)],
 );
 
 /// The weights of the blur that ran last.
@@ -78,16 +79,37 @@ impl Tables {
 
         let (module, width) = (pass.module(GAUSSIAN, plan.is_fixed_point()), pass.shape().width);
         let (radius, coarse_rows) = (plan.across_radius() as u32, plan.coarse_rows() as u32);
-        let sum = |kernel, rows, from, setting, to| {
+        // A kernel, the width as it counts, and the threads for a row.
+        let sum = |(kernel, width, threads): (_, u32, u32), rows: u32, from, setting, to| {
             let arguments =
-                [from, value(&width), value(setting), self.sums.arg(), self.weights.arg(), to];
-            pass.gpu.launch(&module, kernel, Items::grid(pass.width(), rows), &arguments)
+                [from, value(&width), value(&setting), self.sums.arg(), self.weights.arg(), to];
+            pass.gpu.launch(
+                &module,
+                kernel,
+                Items::grid(threads as usize, rows as usize),
+                &arguments,
+            )
         };
-        sum("gl_sum_down", plan.coarse_rows(), pass.source, &radius, down.arg())?;
+        let len = pass.layout.row_len() as u32;
+        let [sum_down, sum_up] = if plan.is_fixed_point() && len.is_multiple_of(8) {
+            ["gl_sum_eights_down", "gl_sum_eights_up"].map(|kernel| (kernel, len / 8, len / 8))
+        } else {
+            ["gl_sum_down", "gl_sum_up"].map(|kernel| (kernel, width, width))
+        };
+        sum(sum_down, coarse_rows, pass.source, radius, down.arg())?;
         if !plan.is_coarse() {
-            return sum("gl_sum_across_and_store", pass.height(), down.arg(), &radius, pass.target);
+            let kernel = ("gl_sum_across_and_store", width, width);
+            return sum(kernel, coarse_rows, down.arg(), radius, pass.target);
         }
-        sum("gl_sum_across", plan.coarse_rows(), down.arg(), &radius, across.arg())?;
-        sum("gl_sum_up", pass.height(), across.arg(), &coarse_rows, pass.target)
+        let sum_across = if plan.is_fixed_point()
+            && 2 * plan.across_radius() < GaussianPlan::GROUP
+            && std::env::var("NB").is_err()
+        {
+            ("gl_sum_neighbours_across", width, width.div_ceil(NEIGHBOURS))
+        } else {
+            ("gl_sum_across", width, width)
+        };
+        sum(sum_across, coarse_rows, down.arg(), radius, across.arg())?;
+        sum(sum_up, pass.shape().height, across.arg(), coarse_rows, pass.target)
     }
 }

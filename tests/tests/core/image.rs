@@ -358,3 +358,44 @@ fn scratch_does_not_grow_with_the_height_and_bad_arguments_are_named() {
     assert!(error(Filter::Box { width: 3 }, 1).contains("scratch"));
     assert!(Image::new(&[0u16; 5], size(3, 2), Channels::One).is_err());
 }
+
+#[test]
+fn strips_pieces_and_windows_join_without_seams() {
+    use {Channels::*, Depth::*};
+    let turn = |angle, sampling| Filter::Rotate { angle, center: None, sampling };
+    for (channels, depth, width) in [
+        (Four, U8, 2400),
+        (Three, U8, 2801),
+        (One, U8, 8300),
+        (Two, U8, 517),
+        (GreyAlpha, U8, 1100),
+        (Rgba, F32, 1104),
+        (One, F32, 1300),
+        (One, U16, 1700),
+    ] {
+        let layout = Layout { size: size(width, 29), channels, depth };
+        let source = harsh(layout, 5);
+        let chains = [0.4, 0.7, 1.0, 1.2, 3.0, 5.0]
+            .map(|sigma| Filter::Gaussian { sigma })
+            .into_iter()
+            .chain([3, 7, 21].map(|width| Filter::Box { width }))
+            .chain([
+                turn(0.02, Sampling::Bilinear),
+                turn(0.8, Sampling::Nearest),
+                turn(3.9, Sampling::Bilinear),
+            ])
+            .map(|filter| chain(filter, layout, layout))
+            .chain([chain(
+                Filter::Resize(Sampling::Bilinear),
+                layout,
+                Layout { size: size(width + 333, 50), ..layout },
+            )]);
+        let runs: Vec<_> = chains
+            .map(|chain| (chain.apply(&Host::serial(), source.clone()).unwrap().bytes, chain))
+            .collect();
+        on_every_backend!(layout, backend => runs.iter().try_for_each(|(expected, chain)| {
+            anyhow::ensure!(chain.apply(backend, source.clone())?.bytes == *expected, "{chain:?} differs");
+            Ok(())
+        }));
+    }
+}
