@@ -110,14 +110,14 @@ impl<S: Simd> Lanes<'_, S> {
         let (mut rows, wanted) =
             ([[0.0; 4]; MAX_LANES], active >> self.at & (!values[3].eq(0.0)).bits());
         Floats::store_interleaved(values, rows.as_flattened_mut());
-        // SAFETY: see `Bodies`.
-        let write = |lane: usize| unsafe {
-            records.add(self.block.bits(end, self.at + lane) as usize).write(rows[lane].into())
-        };
-        if wanted == first_lanes(lanes::<S>()) {
-            (0..lanes::<S>()).for_each(write);
-        } else {
-            (0..lanes::<S>()).filter(|lane| wanted >> lane & 1 == 1).for_each(write);
+        let bodies = &self.block.0[end as usize][self.at..][..lanes::<S>()];
+        let is_whole = wanted == first_lanes(lanes::<S>());
+        // A plain loop, since an iterator's own is left out of line here and costs a fifth of a step.
+        for (lane, (body, row)) in bodies.iter().zip(rows).enumerate() {
+            if is_whole || wanted >> lane & 1 == 1 {
+                // SAFETY: see `Bodies`.
+                unsafe { records.add(body.to_bits() as usize).write(row.into()) };
+            }
         }
     }
 }
