@@ -160,7 +160,12 @@ impl Rasterizer {
             for ((draw, settings), mark) in
                 draws.iter().zip(&self.settings).zip((0..).map(fill::mark))
             {
-                dispatch!(cpu.level.0, simd => shade::shade_row(simd, draw, settings, 4 * index, (tiles, marks, mark), pixels));
+                let (top, row) = (4 * index, (tiles, marks, mark));
+                if draw.style.paint == Paint::Lit {
+                    dispatch!(cpu.level.0, simd => shade::shade_row::<_, true>(simd, draw, settings, top, row, pixels));
+                } else {
+                    dispatch!(cpu.level.0, simd => shade::shade_row::<_, false>(simd, draw, settings, top, row, pixels));
+                }
             }
         });
         Ok(())

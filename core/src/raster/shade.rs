@@ -12,6 +12,7 @@ use glam::Vec3;
 
 /// The triangle in each lane.
 struct Corners<S: Simd> {
+    /// Unset if the draw has only one.
     instance: [Uints<S>; 7],
     positions: [Vecs<S>; 3],
     normals: [Vecs<S>; 3],
@@ -21,7 +22,7 @@ struct Corners<S: Simd> {
 }
 
 #[inline(always)]
-fn fetch<S: Simd>(
+fn fetch<S: Simd, const LIT: bool>(
     draw: &Draw<'_>,
     settings: &DrawSettings,
     ids: Uints<S>,
@@ -39,14 +40,16 @@ fn fetch<S: Simd>(
     let mut distinct = Distinct::new(ids, mask);
     while let Some((id, same)) = distinct.take() {
         let (instance, vertices) = draw.look_up(settings, id as u32);
-        for (lanes, &word) in
-            all.instance.iter_mut().zip(Instances::<S>::words(&draw.instances[instance]))
-        {
-            *lanes = Uints::splat(simd, word).only(same, *lanes);
+        if draw.instances.len() > 1 {
+            for (lanes, &word) in
+                all.instance.iter_mut().zip(Instances::<S>::words(&draw.instances[instance]))
+            {
+                *lanes = Uints::splat(simd, word).only(same, *lanes);
+            }
         }
         for (corner, vertex) in vertices.into_iter().enumerate() {
             all.positions[corner].set(same, mesh.positions[vertex]);
-            if let Some(&normal) = mesh.normals.get(vertex) {
+            if let Some(&normal) = mesh.normals.get(vertex).filter(|_| LIT) {
                 all.normals[corner].set(same, normal);
             }
             if let Some(color) = if shows_uv {
@@ -56,11 +59,11 @@ fn fetch<S: Simd>(
             } {
                 all.colors[corner].set(same, color);
             }
-            if let Some(&light) = draw.lights.get(if settings.lights == Lights::ByVertex as u32 {
-                vertex
-            } else {
-                instance
-            }) {
+            if let Some(&light) = draw
+                .lights
+                .get(if settings.lights == Lights::ByVertex as u32 { vertex } else { instance })
+                .filter(|_| LIT)
+            {
                 all.lights[corner] =
                     Uints::splat(simd, u32::from_le_bytes(light)).only(same, all.lights[corner]);
             }
@@ -136,14 +139,13 @@ fn lit_color<S: Simd>(
 }
 
 #[inline(always)]
-fn shade_pixels<S: Simd>(
+fn shade_pixels<S: Simd, const LIT: bool>(
     draw: &Draw<'_>,
     settings: &DrawSettings,
-    all: &Corners<S>,
+    (all, placer): (&Corners<S>, &Placer<S>),
     x: Uints<S>,
     y: Uints<S>,
 ) -> Uints<S> {
-    let placer = Placer::new(settings, all.instance);
     let world = [
         placer.place_vertex(all.positions[0]),
         placer.place_vertex(all.positions[1]),
@@ -152,7 +154,7 @@ fn shade_pixels<S: Simd>(
     let weights =
         corner_weights(settings, &world, ((x << 8) + 128).to_float(), ((y << 8) + 128).to_float());
     let color = between(all.colors, weights);
-    if settings.paint != Paint::Lit as u32 {
+    if !LIT {
         return pack_pixel(if settings.paint == Paint::Uv as u32 {
             color
         } else {
@@ -179,7 +181,7 @@ fn shade_pixels<S: Simd>(
 
 /// Shades one draw's pixels in a row of tiles, which starts at row `top`.
 #[inline(always)]
-pub(super) fn shade_row<S: Simd>(
+pub(super) fn shade_row<S: Simd, const LIT: bool>(
     simd: S,
     draw: &Draw<'_>,
     settings: &DrawSettings,
@@ -188,6 +190,11 @@ pub(super) fn shade_row<S: Simd>(
     pixels: &mut [u32],
 ) {
     let (width, mut shaded) = (settings.width as usize, [0; MAX_LANES]);
+    let sole = if let [instance] = draw.instances {
+        Some(Placer::of_one(simd, settings, instance))
+    } else {
+        None
+    };
     for ((tile, marks), left) in tiles.iter().zip(marks).zip((0..).step_by(4)) {
         if marks & mark == 0 {
             continue;
@@ -205,8 +212,13 @@ pub(super) fn shade_row<S: Simd>(
             if !mask.any() {
                 continue;
             }
-            shade_pixels(draw, settings, &fetch(draw, settings, ids, mask), x, y)
-                .store(&mut shaded);
+            let corners = fetch::<S, LIT>(draw, settings, ids, mask);
+            let placer = if let Some(placer) = sole {
+                placer
+            } else {
+                Placer::new(settings, corners.instance)
+            };
+            shade_pixels::<S, LIT>(draw, settings, (&corners, &placer), x, y).store(&mut shaded);
             for (row, quad) in shaded[..lanes::<S>()].chunks_exact(4).enumerate() {
                 let (start, mut wanted) =
                     ((at / 4 + row) * width + left, mask.bits() >> (4 * row) & 15);
