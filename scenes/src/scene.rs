@@ -144,7 +144,17 @@ impl Scene {
 
     /// Whether the mouse acts on the scene, rather than on its camera.
     pub fn takes_pointer(&self) -> bool {
-        matches!(self.content, Content::Pile | Content::Crowd | Content::Map(_))
+        !self.buttons().is_empty()
+    }
+
+    /// Each mouse button that acts on the scene, and a word for what it does.
+    pub fn buttons(&self) -> &'static [(&'static str, &'static str)] {
+        match self.content {
+            Content::Pile => &[("left", "push"), ("right", "pull")],
+            Content::Crowd => &[("left", "wall"), ("right", "erase")],
+            Content::Map(_) => &[("click", "start, goal")],
+            _ => &[],
+        }
     }
 
     /// The view that a render takes unless told otherwise.

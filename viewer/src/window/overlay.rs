@@ -13,9 +13,8 @@ const TEXT: u32 = 0xe6_eef8;
 const DIM: u32 = 0x9a_a9bf;
 const ACCENT: u32 = 0x8c_d9ff;
 const ALARM: u32 = 0xff_b0a0;
-const KEYS: [(&str, &str); 9] = [
-    ("drag", "orbit"),
-    ("wheel", "zoom"),
+const CAMERA_KEYS: [(&str, &str); 2] = [("drag", "orbit"), ("wheel", "zoom")];
+const KEYS: [(&str, &str); 7] = [
     ("Space", "pause"),
     ("Tab", "scene"),
     ("D", "device"),
@@ -36,6 +35,8 @@ pub struct Overlay {
     pub hidden: bool,
     /// The scene, the device and the figures.
     pub lines: [String; 3],
+    /// What the mouse does, if it does not move the camera.
+    pub buttons: &'static [(&'static str, &'static str)],
     number: String,
 }
 
@@ -67,7 +68,11 @@ impl Overlay {
         let mut bottom = canvas.size.height() as i32 - MARGIN;
         if !self.hidden {
             self.draw_panel(canvas, sliders);
-            bottom = draw_keys(canvas, bottom);
+            bottom = draw_keys(
+                canvas,
+                bottom,
+                if self.buttons.is_empty() { &CAMERA_KEYS } else { self.buttons },
+            );
         }
         if let Some(message) = message {
             draw_message(canvas, bottom, message);
@@ -104,12 +109,13 @@ impl Overlay {
 }
 
 /// Returns the bottom of the space above the keys.
-fn draw_keys(canvas: &mut Canvas, bottom: i32) -> i32 {
-    let characters: usize = KEYS.iter().map(|(key, action)| key.len() + action.len() + 3).sum();
+fn draw_keys(canvas: &mut Canvas, bottom: i32, mouse: &[(&str, &str)]) -> i32 {
+    let keys = || mouse.iter().chain(&KEYS);
+    let characters: usize = keys().map(|(key, action)| key.len() + action.len() + 3).sum();
     let (width, height) = ((characters as i32 - 2) * CHAR_WIDTH + 2 * PADDING, LINE_HEIGHT + 10);
     canvas.fill(Rect { x: MARGIN, y: bottom - height, width, height }, 8, PANEL, 200);
     let (mut x, y) = (MARGIN + PADDING, bottom - height + 6);
-    for (key, action) in KEYS {
+    for (key, action) in keys() {
         x = canvas.text(x, y, TEXT, key) + CHAR_WIDTH;
         x = canvas.text(x, y, DIM, action) + 2 * CHAR_WIDTH;
     }

@@ -215,6 +215,7 @@ impl Session {
 
     fn describe(&mut self) -> std::fmt::Result {
         let Player { renderer, picture, figures, .. } = &self.player;
+        self.overlay.buttons = renderer.scene().buttons();
         self.overlay.lines.iter_mut().for_each(String::clear);
         let [scene, device, numbers] = &mut self.overlay.lines;
         let name = renderer.scene().name.rsplit(std::path::is_separator).next().unwrap_or_default();
