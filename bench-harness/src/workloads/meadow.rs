@@ -8,7 +8,7 @@ use ghostlight_core::{Cpu, Rayon, frame::Size};
 use ghostlight_scenes::backend::{AnyBackend, Backend, FrameQueue};
 use ghostlight_scenes::builtin::meadow::{Meadow, Moment, Setup, Weather};
 use ghostlight_scenes::{Scene, View, checksum, with_backend};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// The article's configurations: the name, the probes and their updates.
 pub const CONFIGURATIONS: [(&str, usize, Updates); 4] = [
@@ -99,13 +99,19 @@ impl<B: Backend> Job for MeadowJob<B> {
         };
         let (probes, light) =
             (time(&mut step)?, time(&mut |meadow| meadow.light(backend, &moment))?);
-        let plants = time(&mut |meadow| meadow.draw(backend, &moment, pixels))?;
-        // The sky is painted only where the plants left room, so it is timed after them.
+        // The sky is painted only where the plants left room, so each painting follows a drawing.
+        let (mut drawing, mut painting) = (Duration::ZERO, Duration::ZERO);
         let both = time(&mut |meadow| {
-            meadow.draw(backend, &moment, pixels).and(backend.paint_sky(&moment.backdrop, pixels))
+            let start = Instant::now();
+            meadow.draw(backend, &moment, pixels).and(backend.finish())?;
+            let drawn = Instant::now();
+            backend.paint_sky(&moment.backdrop, pixels).and(backend.finish())?;
+            (drawing, painting) = (drawing + (drawn - start), painting + drawn.elapsed());
+            Ok(())
         })?;
+        let sky = both * painting.div_duration_f64(drawing + painting);
         let busy = (light + both + if self.has_helper { 0.0 } else { probes }) / frame;
-        let stages = STAGES.into_iter().zip([probes, light, plants, (both - plants).max(0.0)]);
+        let stages = STAGES.into_iter().zip([probes, light, both - sky, sky]);
         let memory = backend.allocated().map(|bytes| (MEMORY, bytes as f64 / 1e6));
         let rest =
             [(UPDATED, f64::from(updated) / f64::from(steps)), (BUSY, 100.0 * busy.min(1.0))];
