@@ -28,6 +28,9 @@ pub struct Finder {
     routes: Buffer<Route>,
     seeds: Vec<UVec2>,
     cells: Buffer<UVec2>,
+    starts: Buffer<u32>,
+    found_starts: Vec<u32>,
+    found_cells: Vec<UVec2>,
     awake: Buffer<u32>,
 }
 
@@ -45,6 +48,9 @@ impl Finder {
             routes: Buffer::new(gpu, 0)?,
             seeds: Vec::new(),
             cells: Buffer::new(gpu, 0)?,
+            starts: Buffer::new(gpu, 0)?,
+            found_starts: Vec::new(),
+            found_cells: Vec::new(),
             awake: Buffer::new(gpu, 0)?,
         })
     }
@@ -72,6 +78,9 @@ impl Finder {
         self.queries.replace(&self.asked)?;
         self.routes.resize(queries.len())?;
         self.cells.resize(cells.len())?;
+        self.cells.count()?;
+        self.starts.resize(1 + queries.len())?;
+        self.starts.fill(self.starts.len(), 0)?;
 
         let bytes = SEARCH_BYTES.min(gpu.info().largest_buffer as usize);
         let at_once = (bytes / (24 * costs.len() + 4 * grid.buckets()))
@@ -107,6 +116,7 @@ impl Finder {
                 self.routes.arg(),
                 value(&room_each),
                 self.cells.arg(),
+                self.starts.arg(),
             ];
             // Searches share no branches, so each is a group of its own.
             gpu.launch(
@@ -117,10 +127,16 @@ impl Finder {
             )?;
         }
         self.routes.read(routes)?;
-        for (index, route) in
-            routes.iter().enumerate().filter(|(_, route)| route.cells <= room as u64)
-        {
-            self.cells.read_at(index * room, &mut cells[index * room..][..route.cells as usize])?;
+        if room > 0 {
+            self.starts.read_into(self.starts.len(), &mut self.found_starts)?;
+            self.cells.read_into(self.found_starts[0] as usize, &mut self.found_cells)?;
+            for ((route, &start), cells) in
+                routes.iter().zip(&self.found_starts[1..]).zip(cells.chunks_mut(room))
+            {
+                if let Some(cells) = cells.get_mut(..route.cells as usize) {
+                    cells.copy_from_slice(&self.found_cells[start as usize..][..cells.len()]);
+                }
+            }
         }
         Ok(Batch::check_room(routes, room)?)
     }

@@ -152,10 +152,12 @@ GL_INLINE ulong gl_cells(const gl_open *open, global int2 *end) {
     }
 }
 
-// A query whose ends the host has found to be parted starts at -1.
+// A query whose ends the host has found to be parted starts at -1. Paths are packed in any
+// order, for one read: `starts` holds the count of their cells, then where each one starts.
 kernel void gl_find_paths(global const uchar *restrict costs, global const ulong *restrict stops, int2 sides, uint buckets,
                           uint eight, uint jumps, global gl_node *nodes, global uint *heads, uint stamp, uint first,
-                          global const int4 *restrict queries, global ulong2 *restrict routes, uint room, global int2 *cells) {
+                          global const int4 *restrict queries, global ulong2 *restrict routes, uint room, global int2 *cells,
+                          global uint *starts) {
     size_t thread = get_global_id(0), item = first + thread;
     int2 start = queries[item].xy + 1;
     ulong2 route = (ulong2)(ULONG_MAX, 0);
@@ -170,7 +172,7 @@ kernel void gl_find_paths(global const uchar *restrict costs, global const ulong
             else gl_offer_neighbours(&open, gl_unpack(next), node->length);
         }
         route = (ulong2)(open.best, gl_cells(&open, 0));
-        if (route.y <= room) gl_cells(&open, cells + item * room + route.y);
+        if (route.y <= room) gl_cells(&open, cells + route.y + (starts[1 + item] = atomic_add(starts, (uint)route.y)));
     }
     routes[item] = route;
 }
