@@ -1,4 +1,4 @@
-// The mirror of core/src/sky/paint.rs.
+// The mirror of core/src/sky/paint.rs, and of the batch in mod.rs.
 
 typedef struct {
     gl_sky_light light;
@@ -28,4 +28,12 @@ kernel void gl_paint_sky(gl_sky_frame frame, global uint *pixels) {
     float3 direction = gl_pixel_direction(frame.rays, (float)x + 0.5f, (float)y + 0.5f);
     float3 color = gl_develop(gl_seen(&frame.light, gl_load(frame.rays.origin), direction) * frame.exposure);
     pixels[y * frame.width + x] = gl_pack_pixel(color + gl_dither(x, y));
+}
+
+kernel void gl_sky_radiance_batch(gl_sky_light sky, gl_vec3 point, global const gl_vec3 *restrict directions, uint count,
+                                  global gl_vec3 *restrict results) {
+    uint at = get_global_id(0);
+    if (at >= count) return;
+    float3 direction = gl_load(directions[at]);
+    results[at] = gl_store(gl_under_clouds(&sky, gl_load(point), direction, gl_clear_sky(&sky, direction)));
 }

@@ -4,7 +4,7 @@ use crate::launch::{Items, value};
 use crate::program::{Module, sources};
 use crate::{Buffer, Gpu, Result};
 use ghostlight_core::sampling::Fibonacci;
-use ghostlight_core::sh::{Bands, Sh, Source, TILE_WORDS, Totals};
+use ghostlight_core::sh::{Bands, Deringing, Sh, Source, TILE_WORDS, Totals, Transform};
 use ghostlight_core::{Error as InputError, glam::Vec3};
 
 const SLOTS: usize = 16;
@@ -59,6 +59,36 @@ pub fn radiance_batch(
     let arguments =
         [coefficients.arg(), directions.arg(), value(&count), value(&floor), results.arg()];
     gpu.launch(&module(sh.bands), "gl_radiance_batch", Items::count(results.len()), &arguments)
+}
+
+const SETS: Module = Module::new(
+    "the kernels for sets of harmonics",
+    sources!("sh_sets.cl"),
+    &[("GL_DERING_PROBES", Deringing::PROBES), ("GL_HALVINGS", Deringing::HALVINGS)],
+);
+
+/// Queues [`Transform::apply`].
+pub fn transform_batch(
+    gpu: &Gpu,
+    transform: &Transform,
+    bands: Bands,
+    sets: &mut Buffer<Vec3>,
+) -> Result<()> {
+    let (count, module) =
+        (bands.sets_in(sets.count()? as usize)?, SETS.variant(bands.coefficients() as u32));
+    gpu.launch(
+        &module,
+        "gl_transform_sets",
+        Items::count(3 * count),
+        &[value(transform), value(&(count as u32)), sets.arg()],
+    )
+}
+
+/// Queues [`ghostlight_core::sh::dering_batch`].
+pub fn dering_batch(gpu: &Gpu, bands: Bands, sets: &mut Buffer<Vec3>) -> Result<()> {
+    let (count, module) = (bands.sets_in(sets.len())?, SETS.variant(bands.coefficients() as u32));
+    let group = gpu.group_size(&module, "gl_dering_sets", 128)?;
+    gpu.launch(&module, "gl_dering_sets", Items::part(0..count * group, group), &[sets.arg()])
 }
 
 /// Projects, and keeps its working memory from call to call.

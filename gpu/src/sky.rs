@@ -3,9 +3,13 @@
 use crate::launch::{Items, value};
 use crate::program::{Module, sources};
 use crate::{Buffer, Gpu, Result};
-use ghostlight_core::{Error as InputError, sky::SkyFrame};
+use ghostlight_core::{
+    Error as InputError,
+    glam::Vec3,
+    sky::{SkyFrame, SkyLight},
+};
 
-const SKY: Module = Module::new("the sky kernel", sources!("sky_kernels.cl"), &[]);
+const SKY: Module = Module::new("the sky kernels", sources!("sky_kernels.cl"), &[]);
 
 /// Queues [`SkyFrame::paint`].
 pub fn paint_sky(gpu: &Gpu, frame: &SkyFrame, pixels: &mut Buffer<u32>) -> Result<()> {
@@ -17,4 +21,18 @@ pub fn paint_sky(gpu: &Gpu, frame: &SkyFrame, pixels: &mut Buffer<u32>) -> Resul
         Items::grid(size.width() as usize, size.height() as usize),
         &[value(frame), pixels.arg()],
     )
+}
+
+/// Queues [`SkyLight::radiance_batch`].
+pub fn radiance_batch(
+    gpu: &Gpu,
+    sky: &SkyLight,
+    point: Vec3,
+    directions: &Buffer<Vec3>,
+    results: &mut Buffer<Vec3>,
+) -> Result<()> {
+    InputError::require_len("results", results.len(), directions.len())?;
+    let count = results.count()?;
+    let arguments = [value(sky), value(&point), directions.arg(), value(&count), results.arg()];
+    gpu.launch(&SKY, "gl_sky_radiance_batch", Items::count(results.len()), &arguments)
 }

@@ -2,6 +2,7 @@
 
 pub mod command;
 pub mod gltf_builder;
+pub mod lighting;
 pub mod samples;
 pub mod screen;
 

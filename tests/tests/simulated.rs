@@ -12,7 +12,7 @@ use ghostlight_core::ray::{Geometry, Sphere, ghost::Ghost};
 use ghostlight_core::{Cpu, mesh::Instance, sky::Sky};
 use ghostlight_scenes::backend::{AnyBackend, Backend};
 use ghostlight_scenes::{Device, checksum, with_backend};
-use ghostlight_tests::{command::Scratch, size};
+use ghostlight_tests::{command::Scratch, lighting::batches, size};
 
 fn light<B: Backend>(backend: &B) -> Result<[u64; 3]> {
     let (sky, places) = (Sky::default().light()?, [Vec3::ZERO, Vec3::X, Vec3::Z * 3.0]);
@@ -106,6 +106,7 @@ fn probes_bodies_and_paths_run_clean_under_oclgrind() {
     let simulator =
         Device::all().into_iter().find(|device| device.to_string().contains("Oclgrind")).unwrap();
     let found = with_backend!(&AnyBackend::open(simulator).unwrap(), backend => [light(backend).unwrap(), motion(backend).unwrap()]);
+    assert_eq!(batches(simulator, 1).unwrap(), batches(Device::cpu(), 1).unwrap());
     assert_eq!(String::from_utf8_lossy(&scratch.read("faults.txt")), "");
     assert_eq!(found, [light(&Cpu::serial()).unwrap(), motion(&Cpu::serial()).unwrap()]);
 }

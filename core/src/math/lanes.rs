@@ -235,8 +235,15 @@ impl<S: Simd> Floats<S> {
     }
     /// The inverse of [`load_interleaved`](Self::load_interleaved).
     #[inline(always)]
-    pub fn store_interleaved<const N: usize>(mut rows: [Self; N], records: &mut [f32]) {
+    pub fn store_interleaved<const N: usize>(rows: [Self; N], records: &mut [f32]) {
         let records = &mut records[..N * lanes::<S>()];
+        for (index, row) in Self::interleaved(rows).iter().enumerate() {
+            row.store(&mut records[index * lanes::<S>()..]);
+        }
+    }
+    /// From one vector a field to vectors of whole records.
+    #[inline(always)]
+    pub fn interleaved<const N: usize>(mut rows: [Self; N]) -> [Self; N] {
         each_halving!(N, {
             let old = rows;
             for pair in 0..N / 2 {
@@ -244,9 +251,7 @@ impl<S: Simd> Floats<S> {
                     old[pair].0.interleave(old[pair + N / 2].0);
             }
         });
-        for (index, row) in rows.iter().enumerate() {
-            row.store(&mut records[index * lanes::<S>()..]);
-        }
+        rows
     }
     /// `self * a + b`, fused or not: only for tests whose margin covers both.
     #[inline(always)]
@@ -268,6 +273,11 @@ impl<S: Simd> Uints<S> {
     #[inline(always)]
     pub fn compress(self, keep: Mask<S>) -> Self {
         Self(self.0.compress(keep.0))
+    }
+    /// One word for each lane.
+    #[inline(always)]
+    pub fn gather(simd: S, word: impl Fn(usize) -> u32) -> Self {
+        Self(S::u32s::from_fn(simd, word))
     }
     /// 0, 1, 2 and so on.
     #[inline(always)]

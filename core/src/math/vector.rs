@@ -4,9 +4,40 @@
 #![cfg_attr(not(feature = "alloc"), allow(dead_code))]
 
 use super::lanes::{Floats, MAX_LANES, Mask, Operand, Simd, Uints, lanes};
+use crate::{Cpu, Error, executor::for_each};
 use core::ops::{Add, Mul, Neg, Sub};
 use fearless_simd::prelude::*;
 use glam::Vec3;
+
+/// A function that a batch applies to each of its vectors.
+pub(crate) trait VectorMap: Sync {
+    fn map<S: Simd>(&self, vectors: Vecs<S>) -> Vecs<S>;
+
+    fn map_all(&self, cpu: Cpu<'_>, vectors: &[Vec3], results: &mut [Vec3]) -> Result<(), Error> {
+        const PER_JOB: usize = 4096;
+        Error::require_len("results", results.len(), vectors.len())?;
+        for_each(
+            cpu.executor,
+            vectors.chunks(PER_JOB).zip(results.chunks_mut(PER_JOB)),
+            |(from, to)| {
+                fearless_simd::dispatch!(cpu.level.0, simd => map_part(simd, self, from, to));
+            },
+        );
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn map_part<S: Simd>(
+    simd: S,
+    map: &(impl VectorMap + ?Sized),
+    vectors: &[Vec3],
+    results: &mut [Vec3],
+) {
+    for (from, to) in vectors.chunks(lanes::<S>()).zip(results.chunks_mut(lanes::<S>())) {
+        map.map(Vecs::load(simd, from)).store(to);
+    }
+}
 
 /// One vector in each lane.
 #[derive(Clone, Copy)]

@@ -1,6 +1,5 @@
 //! Light for instances: the sky's from nearby probes, and the sun's by a ray.
 
-use super::packing::MOST_RATIO;
 use super::{Packed36, ProbeField};
 use crate::executor::for_each_with;
 use crate::math::color::pack_bytes;
@@ -69,44 +68,21 @@ impl ReceiverLight {
     }
 }
 
-/// One word for each lane.
-#[inline(always)]
-fn gather<S: Simd>(simd: S, word: impl Fn(usize) -> u32) -> Uints<S> {
-    Uints(fearless_simd::prelude::SimdBase::from_fn(simd, word))
-}
-
-#[inline(always)]
-fn ratios<S: Simd>(word: Uints<S>) -> Vecs<S> {
-    (Vecs::new(
-        (word & 1023).to_float(),
-        (word >> 10 & 1023).to_float(),
-        (word >> 20 & 1023).to_float(),
-    ) - 511.0)
-        * (MOST_RATIO / 511.0)
-}
-
 /// The radiance of a white, level surface: only coefficients 0, 1, 6 and 8 bear on it.
 #[inline(always)]
 fn upward_light<S: Simd>(simd: S, probes: &[&Packed36]) -> Vecs<S> {
     let mut words = [Uints::splat(simd, 0); 9];
     for index in [0, 1, 2, 3, 4, 6, 8] {
-        words[index] = gather(
+        words[index] = Uints::gather(
             simd,
             #[inline(always)]
             |lane| probes[lane].0[index],
         );
     }
-    let exponent = words[1] >> 30 | words[2] >> 30 << 2 | words[3] >> 30 << 4 | words[4] >> 30 << 6;
-    let mantissas = Vecs::new(
-        (words[0] & 2047).to_float(),
-        (words[0] >> 11 & 2047).to_float(),
-        (words[0] >> 22).to_float(),
-    );
-    let energy = mantissas * Packed36::MANTISSAS.recip() * (exponent << 23).bits_as_float();
-    energy
-        * (ratios(words[1]) * 0.325_735
-            - ratios(words[6]) * 0.078_847_89
-            - ratios(words[8]) * 0.136_568_56
+    Packed36::energies(&words)
+        * (Packed36::ratios(words[1]) * 0.325_735
+            - Packed36::ratios(words[6]) * 0.078_847_89
+            - Packed36::ratios(words[8]) * 0.136_568_56
             + 0.282_094_8)
 }
 

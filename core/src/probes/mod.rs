@@ -19,6 +19,8 @@
 mod field;
 #[cfg(feature = "alloc")]
 mod lighting;
+#[cfg(feature = "alloc")]
+mod neighbours;
 mod packing;
 #[cfg(feature = "alloc")]
 mod placement;
@@ -28,7 +30,9 @@ mod schedule;
 pub use field::ProbeField;
 #[cfg(feature = "alloc")]
 pub use lighting::{Binding, ReceiverLight, Receivers};
+#[cfg(feature = "alloc")]
+pub use neighbours::Neighbours;
 pub use packing::{PACKING_VERSION, Packed12, Packed36};
 #[cfg(feature = "alloc")]
-pub use placement::{bind, place};
+pub use placement::{CANDIDATES, bind, place, place_by};
 pub use schedule::{DIRECTIONS, STEP_SECONDS, Schedule, Step, Updates};

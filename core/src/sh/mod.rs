@@ -14,15 +14,18 @@
 
 pub(crate) mod basis;
 pub(crate) mod project;
+mod transform;
 mod window;
 
 pub use basis::{basis, basis_batch};
 pub use project::{Source, TILE_WORDS, Totals};
+pub use transform::Transform;
+pub use window::{Deringing, dering_batch};
 
-use crate::math::lanes::{Simd, lanes};
-use crate::math::vector::Vecs;
-use crate::{Cpu, Error, executor::for_each};
-use core::f32::consts::{PI, TAU};
+use crate::math::lanes::Simd;
+use crate::math::vector::{Vecs, VectorMap};
+use crate::{Cpu, Error};
+use core::f32::consts::PI;
 use fearless_simd::Fallback;
 use glam::{Mat3, Vec3};
 
@@ -30,7 +33,6 @@ use glam::{Mat3, Vec3};
 pub const MAX_COEFFICIENTS: usize = 16;
 /// The band of each coefficient.
 const BAND: [usize; MAX_COEFFICIENTS] = [0, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 3, 3, 3, 3];
-const DIRECTIONS_PER_JOB: usize = 8192;
 
 /// How much detail a set of coefficients holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +47,16 @@ impl Bands {
     /// The number of coefficients.
     pub const fn coefficients(self) -> usize {
         self as usize
+    }
+
+    /// How many sets of coefficients a batch of this length holds, one after another.
+    pub fn sets_in(self, len: usize) -> Result<usize, Error> {
+        Error::require(
+            len.is_multiple_of(self.coefficients()),
+            "the number of coefficients",
+            "a whole number of sets",
+        )?;
+        Ok(len / self.coefficients())
     }
 }
 
@@ -61,6 +73,13 @@ impl Sh {
     /// Darkness.
     pub const fn zero(bands: Bands) -> Self {
         Self { bands, all: [Vec3::ZERO; MAX_COEFFICIENTS] }
+    }
+
+    /// Takes the first of `coefficients`, as many as the bands have.
+    pub(crate) fn from_start(bands: Bands, coefficients: &[Vec3]) -> Self {
+        let mut sh = Self::zero(bands);
+        sh.all[..bands.coefficients()].copy_from_slice(&coefficients[..bands.coefficients()]);
+        sh
     }
 
     /// The coefficients in use.
@@ -106,30 +125,16 @@ impl Sh {
         floor: f32,
         results: &mut [Vec3],
     ) -> Result<(), Error> {
-        Error::require_len("results", results.len(), directions.len())?;
-        for_each(
-            cpu.executor,
-            directions.chunks(DIRECTIONS_PER_JOB).zip(results.chunks_mut(DIRECTIONS_PER_JOB)),
-            |(from, to)| {
-                fearless_simd::dispatch!(cpu.level.0, simd => self.reconstruct_part(simd, from, floor, to));
-            },
-        );
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn reconstruct_part<S: Simd>(
-        &self,
-        simd: S,
-        directions: &[Vec3],
-        floor: f32,
-        results: &mut [Vec3],
-    ) {
-        for (from, to) in directions.chunks(lanes::<S>()).zip(results.chunks_mut(lanes::<S>())) {
-            self.reconstruct(Vecs::load(simd, from))
-                .max(Vecs::splat(simd, Vec3::splat(floor)))
-                .store(to);
+        struct Floored<'a>(&'a Sh, f32);
+        impl VectorMap for Floored<'_> {
+            #[inline(always)]
+            fn map<S: Simd>(&self, direction: Vecs<S>) -> Vecs<S> {
+                self.0
+                    .reconstruct(direction)
+                    .max(Vecs::splat(direction.x.simd(), Vec3::splat(self.1)))
+            }
         }
+        Floored(self, floor).map_all(cpu, directions, results)
     }
 
     #[inline(always)]
@@ -147,22 +152,16 @@ impl Sh {
     }
 
     /// The light turned by a rotation: what came from `d` now comes from `rotation * d`.
+    /// A [`Transform`] does this for many sets.
     #[must_use]
     pub fn rotated(&self, rotation: &Mat3) -> Self {
-        // Four Gauss-Legendre rings of seven points integrate any product of two bases exactly.
-        let rings = [(0.339_981_05, 0.652_145_15), (0.861_136_3, 0.347_854_85)];
-        let mut turned = Self::zero(self.bands);
-        for (y, weight) in rings.into_iter().flat_map(|(y, weight)| [(y, weight), (-y, weight)]) {
-            for step in 0..7 {
-                let ((sin, cos), ring) =
-                    (crate::math::sin_cos(step as f32 * (TAU / 7.0)), libm::sqrtf(1.0 - y * y));
-                let direction = Vec3::new(ring * cos, y, ring * sin);
-                turned.add_light(
-                    *rotation * direction,
-                    self.radiance(direction) * (weight * (TAU / 7.0)),
-                );
-            }
-        }
+        let (mut turned, count) =
+            (Self::from_start(self.bands, &self.all), self.bands.coefficients());
+        Transform::rotation(rotation).apply_part(
+            Fallback::new(),
+            self.bands,
+            &mut turned.all[..count],
+        );
         turned
     }
 

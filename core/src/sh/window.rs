@@ -1,14 +1,35 @@
 //! Deringing.
 
-use super::{BAND, Sh};
+use super::{BAND, Bands, Sh};
 use crate::math::lanes::{Simd, Uints, lanes};
 use crate::sampling::Fibonacci;
-use crate::{Cpu, math::vector::Vecs};
+use crate::{Cpu, Error, executor::for_each, math::vector::Vecs};
 use glam::Vec3;
 
-const PROBES: u32 = 8192;
+const PROBES: u32 = Deringing::PROBES;
 /// No direction is farther than this from a probe, in radians.
 const GAP: f32 = 0.032;
+/// Below this, no reconstruction can overflow.
+const MOST_VALUE: f32 = 1e30;
+
+/// How deringing searches. Only another back end has a use for it.
+pub struct Deringing;
+
+impl Deringing {
+    /// The directions that it looks in.
+    pub const PROBES: u32 = 8192;
+    /// How often it halves the range of blurs.
+    pub const HALVINGS: u32 = 12;
+}
+
+/// [`Sh::deringed`] for sets of coefficients that lie one after another.
+pub fn dering_batch(cpu: Cpu<'_>, bands: Bands, sets: &mut [Vec3]) -> Result<(), Error> {
+    bands.sets_in(sets.len())?;
+    for_each(cpu.executor, sets.chunks_mut(bands.coefficients()), |set| {
+        set.copy_from_slice(Sh::from_start(bands, set).deringed(cpu).coefficients());
+    });
+    Ok(())
+}
 
 impl Sh {
     #[inline(always)]
@@ -40,14 +61,19 @@ impl Sh {
     }
 
     /// This light under the mildest blur that leaves no negative radiance, and so no negative
-    /// irradiance. Coefficient 0, the energy, stays, and so does light that had no ringing.
+    /// irradiance. Coefficient 0, the energy, stays, and so does light that had no ringing,
+    /// or that has a coefficient which is NaN or past 1e30.
     #[must_use]
     pub fn deringed(&self, cpu: Cpu<'_>) -> Self {
         let least =
             |sh: &Self| fearless_simd::dispatch!(cpu.level.0, simd => sh.least_radiance(simd));
         // A channel without positive energy cannot be mended, and must not flatten the others.
         let fits = |least: Vec3| (least.cmpge(Vec3::ZERO) | self.all[0].cmple(Vec3::ZERO)).all();
-        if fits(least(self) + self.all[0] * 1e-6) {
+        let is_light = self
+            .coefficients()
+            .iter()
+            .all(|value| value.abs().cmple(Vec3::splat(MOST_VALUE)).all());
+        if !is_light || fits(least(self) + self.all[0] * 1e-6) {
             return *self;
         }
         // A Gaussian on the sphere scales band l by keep^(l (l + 1) / 2).
@@ -56,7 +82,7 @@ impl Sh {
             self.scaled(|index| [1.0, keep, cube, cube * cube][BAND[index]])
         };
         let (mut safe, mut ringing) = (0.0, 1.0);
-        for _ in 0..12 {
+        for _ in 0..Deringing::HALVINGS {
             let middle = 0.5 * (safe + ringing);
             let candidate = blurred(middle);
             *(if fits(least(&candidate) - candidate.dip()) { &mut safe } else { &mut ringing }) =

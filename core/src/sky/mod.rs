@@ -18,14 +18,13 @@ mod paint;
 pub use paint::SkyFrame;
 
 use crate::math::elementary::exp;
-use crate::math::lanes::{Floats, Simd, lanes, scalar};
-use crate::math::vector::Vecs;
-use crate::{Cpu, Error, executor::for_each, math, sampling::Fibonacci};
+use crate::math::lanes::{Floats, Simd, scalar};
+use crate::math::vector::{Vecs, VectorMap};
+use crate::{Cpu, Error, math, sampling::Fibonacci};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::Fallback;
 use glam::{Vec2, Vec3};
 
-const DIRECTIONS_PER_JOB: usize = 4096;
 /// Optical depths straight up from sea level.
 const RAYLEIGH: Vec3 = Vec3::new(0.0464, 0.108, 0.265);
 const MIE: f32 = 0.02;
@@ -207,30 +206,15 @@ impl SkyLight {
         directions: &[Vec3],
         results: &mut [Vec3],
     ) -> Result<(), Error> {
-        Error::require_len("results", results.len(), directions.len())?;
-        for_each(
-            cpu.executor,
-            directions.chunks(DIRECTIONS_PER_JOB).zip(results.chunks_mut(DIRECTIONS_PER_JOB)),
-            |(from, to)| {
-                fearless_simd::dispatch!(cpu.level.0, simd => self.radiance_part(simd, point, from, to));
-            },
-        );
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn radiance_part<S: Simd>(
-        &self,
-        simd: S,
-        point: Vec3,
-        directions: &[Vec3],
-        results: &mut [Vec3],
-    ) {
-        for (from, to) in directions.chunks(lanes::<S>()).zip(results.chunks_mut(lanes::<S>())) {
-            let direction = Vecs::load(simd, from);
-            self.under_clouds(Vecs::splat(simd, point), direction, self.clear_sky(direction))
-                .store(to);
+        struct SeenFrom<'a>(&'a SkyLight, Vec3);
+        impl VectorMap for SeenFrom<'_> {
+            #[inline(always)]
+            fn map<S: Simd>(&self, direction: Vecs<S>) -> Vecs<S> {
+                let point = Vecs::splat(direction.x.simd(), self.1);
+                self.0.under_clouds(point, direction, self.0.clear_sky(direction))
+            }
         }
+        SeenFrom(self, point).map_all(cpu, directions, results)
     }
 
     /// A little more than the radiance of a white, level surface under any of the clouds.

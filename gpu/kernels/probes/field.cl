@@ -1,10 +1,7 @@
-// The mirror of core/src/probes: packing.rs, field.rs and lighting.rs.
+// The mirror of core/src/probes: field.rs and lighting.rs.
 //
 // A step marks probes and lists the marked ones. Then a fixed number of groups works through each
 // list, one direction of one probe to a thread, so a step with little to do costs little.
-
-#define GL_MOST_RATIO 2.24f
-#define GL_MANTISSAS (float3)(2047.0f, 2047.0f, 1023.0f)
 
 typedef struct {
     gl_sky_light sky;
@@ -12,25 +9,6 @@ typedef struct {
     float threshold;
     uint occlusion_turn, occlusion_period, traces_changed;
 } gl_probe_step;
-
-GL_INLINE uint3 gl_quantize(float3 share, float3 most) { return min(convert_uint3_sat(share * most + 0.5f), convert_uint3(most)); }
-
-// Word `index` of the packing of nine coefficients.
-GL_INLINE uint gl_pack_word(float3 energy, float3 value, uint index) {
-    float3 color = gl_max3(energy, 0.0f);
-    uint exponent = clamp((as_uint(gl_max_element(color)) >> 23) + 1, 32u, 222u);
-    uint3 mantissas = gl_quantize(color / as_float(exponent << 23), GL_MANTISSAS);
-    if (index == 0) return mantissas.x | mantissas.y << 11 | mantissas.z << 22;
-    float3 base = convert_float3(mantissas) * (1.0f / GL_MANTISSAS) * as_float(exponent << 23);
-    uint3 ratios = gl_quantize(select((float3)(0.0f), value / base, base > 0.0f) * (0.5f / GL_MOST_RATIO) + 0.5f, 1022.0f);
-    return ratios.x | ratios.y << 10 | ratios.z << 20 | exponent >> (2 * index - 2) << 30;
-}
-
-GL_INLINE float3 gl_energy(global const uint *words) {
-    uint exponent = words[1] >> 30 | words[2] >> 30 << 2 | words[3] >> 30 << 4 | words[4] >> 30 << 6;
-    uint3 mantissas = (uint3)(words[0] & 2047, words[0] >> 11 & 2047, words[0] >> 22);
-    return convert_float3(mantissas) * (1.0f / GL_MANTISSAS) * as_float(exponent << 23);
-}
 
 GL_INLINE bool gl_is_due(const gl_probe_step *step, uint index, uint4 open, float3 drift, global const uint *packed) {
     float threshold = step->threshold * (1.0f - (float)(index * 0x9e3779b9u >> 24) * (0.25f / 256.0f));
@@ -126,10 +104,6 @@ typedef struct {
     float lift;
     uint sharing_bits;
 } gl_receiver_light;
-
-GL_INLINE float3 gl_ratios(uint word) {
-    return (convert_float3((uint3)(word, word >> 10, word >> 20) & 1023) - 511.0f) * (GL_MOST_RATIO / 511.0f);
-}
 
 GL_INLINE float3 gl_upward_light(global const uint *words) {
     return gl_energy(words) * (gl_ratios(words[1]) * 0.325735f - gl_ratios(words[6]) * 0.07884789f - gl_ratios(words[8]) * 0.13656856f + 0.2820948f);

@@ -1,4 +1,4 @@
-//! The mirror of [`ghostlight_core::probes`].
+//! Probes that update, and the light that they give.
 
 use crate::launch::{Items, value};
 use crate::mesh::LEVEL_CONSTANTS;
@@ -18,7 +18,7 @@ const CONSTANTS: &[(&str, u32)] = &[
 ];
 const PROBES: Module = Module::new(
     "the probe kernels",
-    sources!("ray/primitive.cl", "ray/bvh.cl", "probes.cl"),
+    sources!("ray/primitive.cl", "ray/bvh.cl", "probes/packing.cl", "probes/field.cl"),
     CONSTANTS,
 );
 

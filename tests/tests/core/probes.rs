@@ -1,16 +1,16 @@
 use ghostlight_bench::workloads::probes::{CHECKS, checks};
-use ghostlight_core::glam::{Vec3, vec3};
+use ghostlight_core::glam::{Mat3, Vec3, vec3};
 use ghostlight_core::probes::{
     Binding, Packed12, Packed36, ProbeField, ReceiverLight, Receivers, STEP_SECONDS, Schedule,
     Updates, bind, place,
 };
 use ghostlight_core::ray::{Bvh, Geometry, Sphere};
-use ghostlight_core::sh::{Bands, Sh};
+use ghostlight_core::sh::{Bands, Sh, Transform, dering_batch};
 use ghostlight_core::{Cpu, Serial, mesh::Instance, sampling::Fibonacci, sky::SkyLight};
 use ghostlight_scenes::builtin::Draws;
 use ghostlight_scenes::builtin::meadow::{Daylight, Setup, Weather};
 use ghostlight_scenes::files::Environment;
-use ghostlight_tests::{data_file, on_every_backend};
+use ghostlight_tests::{data_file, lighting, on_every_backend, same_everywhere};
 use std::f32::consts::PI;
 
 /// The largest error of irradiance, over its mean.
@@ -185,5 +185,78 @@ fn change_driven_probes_stay_within_a_hundredth_for_a_whole_day() {
         }
         println!("cloud {cloud}: {worst}");
         assert!(worst.max_element() < 0.01, "cloud {cloud}: {worst}");
+    }
+}
+
+#[test]
+fn batches_of_sets_sky_and_placement_are_alike_everywhere() {
+    same_everywhere("the lighting batches", |device| lighting::batches(device, 61));
+}
+
+#[test]
+fn batches_of_sets_equal_single_calls() {
+    let (cpu, turn) = (Cpu::serial(), Mat3::from_axis_angle(Vec3::Z, 0.7));
+    for bands in [Bands::L2, Bands::L3] {
+        let sets = lighting::sets(bands, 43);
+        let each = |change: &dyn Fn(Sh) -> Sh| -> Vec<Vec3> {
+            let as_sh = |set: &[Vec3]| Sh {
+                bands,
+                all: std::array::from_fn(|at| set.get(at).copied().unwrap_or_default()),
+            };
+            sets.chunks(bands.coefficients())
+                .flat_map(|set| change(as_sh(set)).coefficients().to_vec())
+                .collect()
+        };
+        let all = |change: &dyn Fn(&mut [Vec3]) -> Result<(), ghostlight_core::Error>| {
+            let mut sets = sets.clone();
+            assert!(change(&mut sets[1..]).is_err());
+            change(&mut sets).map(|()| sets).unwrap()
+        };
+        let by = |transform: Transform| all(&|sets| transform.apply(cpu, bands, sets));
+        let lit = |mut sh: Sh| {
+            sh.add_light(Vec3::X, Vec3::ONE);
+            sh
+        };
+        assert_eq!(by(Transform::rotation(&turn)), each(&|sh| sh.rotated(&turn)));
+        assert_eq!(by(Transform::other_signs()), each(&|sh| sh.with_other_signs()));
+        assert_eq!(by(Transform::convolution()), each(&|sh| sh.convolved()));
+        assert_eq!(by(Transform::light(Vec3::X, Vec3::ONE)), each(&lit));
+        assert_eq!(all(&|sets| dering_batch(cpu, bands, sets)), each(&|sh| sh.deringed(cpu)));
+        if bands == Bands::L2 {
+            macro_rules! round_trip {
+                ($($Packed:ident),*) => {$(
+                    let found = all(&|sets| {
+                        let mut packed = [$Packed::default(); 43];
+                        $Packed::pack_batch(cpu, sets, &mut packed).and($Packed::unpack_batch(cpu, &packed, sets))
+                    });
+                    assert_eq!(found, each(&|sh| $Packed::new(&sh).unpack()));
+                )*};
+            }
+            round_trip!(Packed36, Packed12);
+        }
+    }
+}
+
+#[test]
+fn bindings_in_the_open_equal_brute_force() {
+    let nothing = Bvh::build(Cpu::serial(), Geometry::default()).unwrap();
+    let lattice = |seed, count| {
+        (0..count)
+            .map(|index| (Draws::new(seed, index).in_cube() * 5.0).round())
+            .collect::<Vec<_>>()
+    };
+    for count in [0, 1, 3, 16, 17, 33, 700] {
+        let (probes, points, mut bindings) = (
+            lattice(1, count),
+            lattice(2, 200).iter().map(|point| point + 0.5).collect::<Vec<_>>(),
+            [Binding([0; 4]); 200],
+        );
+        bind(&Serial, &probes, &nothing, &points, &mut bindings).unwrap();
+        for (point, binding) in points.iter().zip(bindings) {
+            let mut order: Vec<u32> = (0..count as u32).collect();
+            order.sort_by_key(|&probe| probes[probe as usize].distance_squared(*point).to_bits());
+            order.resize(4, Binding::NONE);
+            assert_eq!(binding.0[..], order);
+        }
     }
 }

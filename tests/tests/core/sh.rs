@@ -210,3 +210,31 @@ fn batches_equal_single_calls_on_every_back_end() {
         assert_eq!(found, [checksum(&points), checksum(&values), checksum(&light)]);
     }
 }
+
+#[test]
+fn a_basis_too_long_for_the_cache_is_right_at_any_alignment() {
+    let directions = lattice(Fibonacci::Sphere, 470_003);
+    let expected: Vec<_> = directions.iter().map(|&direction| basis(direction)).collect();
+    for (bands, skip) in [Bands::L2, Bands::L3]
+        .into_iter()
+        .flat_map(|bands| [0, 1, 4, 8, 12].map(|skip| (bands, skip)))
+    {
+        let count = bands.coefficients();
+        let mut results = vec![7.0; skip + count * directions.len() + 1];
+        let end = results.len() - 1;
+        ghostlight_core::sh::basis_batch(
+            Cpu::serial(),
+            bands,
+            &directions,
+            &mut results[skip..end],
+        )
+        .unwrap();
+        assert!(
+            results[skip..end]
+                .chunks(count)
+                .zip(&expected)
+                .all(|(found, expected)| *found == expected[..count])
+        );
+        assert!(results[..skip].iter().chain(&results[end..]).all(|&value| value == 7.0));
+    }
+}
