@@ -6,13 +6,12 @@ from typing import Any
 import drjit as dr
 import mitsuba as mi
 import numpy as np
-from protocol import Outcome, Request
+from protocol import Array, Outcome, Request
 
 mi.set_variant("cuda_ad_rgb")
 
 
-def load_scene(request: Request) -> Any:
-    spheres = request.array(0, np.float32, -1, 4)
+def load_scene(request: Request, spheres: Array) -> Any:
     if len(spheres):
         shape = {
             "type": "ellipsoids",
@@ -31,8 +30,18 @@ def load_scene(request: Request) -> Any:
 
 
 def trace(request: Request) -> Outcome:
-    scene = load_scene(request)
-    columns = [mi.Float(column.copy()) for column in request.array(3, np.float32, -1, 8).T]
+    spheres = request.array(0, np.float32, -1, 4)
+    given = request.array(3, np.float32, -1, 8).copy()
+    unit = np.ones(len(given), np.float32)
+    if len(spheres):
+        # Its ellipsoids lose precision unless a radius is about as long as a ray's direction.
+        radius, length = spheres[:, 3].mean(), np.linalg.norm(given[:, 4:7], axis=1)
+        spheres, unit = spheres / radius, radius / length
+        given[:, :3] /= radius
+        given[:, 4:7] /= length[:, None]
+        given[:, 7] /= unit
+    scene = load_scene(request, spheres)
+    columns = [mi.Float(column.copy()) for column in given.T]
     rays = mi.Ray3f(mi.Point3f(*columns[:3]), mi.Vector3f(*columns[4:7]))
     rays.maxt = dr.minimum(columns[7], 1e30)
     dr.eval(rays)
@@ -46,4 +55,4 @@ def trace(request: Request) -> Outcome:
             dr.eval(distance)
             dr.sync_thread()
             samples.append(sum(kernel["execution_time"] for kernel in dr.kernel_history()))
-    return statistics.median(samples[2:]), np.array(distance, dtype=np.float32)
+    return statistics.median(samples[2:]), np.array(distance, dtype=np.float32) * unit

@@ -1,6 +1,7 @@
 //! Batches of rays: each vector of them takes whichever traversal suits it.
 
-use super::beam::{Beam, Visitor};
+use super::beam::{Beam, Bundle, Visitor};
+use super::entry::Entry;
 use super::frontier::{FULL_CAPACITY, Frontier};
 use super::stream::Stream;
 use super::{Bvh, Query};
@@ -26,6 +27,7 @@ const TINY_TREE: usize = 16;
 pub(crate) struct Scratch {
     stream: Stream,
     frontier: Frontier<FULL_CAPACITY>,
+    entry: Entry,
 }
 
 /// Keeps the nearest hit in each lane.
@@ -158,11 +160,11 @@ impl Bvh {
         set: RaySet,
         scratch: &mut Scratch,
     ) {
-        let (level, Scratch { stream, frontier }) = (self.level.0, scratch);
+        let (level, Scratch { stream, frontier, entry }) = (self.level.0, scratch);
         let rest = if self.triangle_count == 0 {
-            dispatch!(level, simd => self.trace_bundles::<_, false>(simd, query, block, set, frontier))
+            dispatch!(level, simd => self.trace_bundles::<_, false>(simd, query, block, set, (frontier, entry)))
         } else {
-            dispatch!(level, simd => self.trace_bundles::<_, true>(simd, query, block, set, frontier))
+            dispatch!(level, simd => self.trace_bundles::<_, true>(simd, query, block, set, (frontier, entry)))
         };
         if !rest.is_empty() {
             dispatch!(level, simd => stream.trace(simd, self, query, block, rest));
@@ -182,7 +184,7 @@ impl Bvh {
         if (active & apart.gt(first.abs().max_element() * 0.1)).any() {
             return None;
         }
-        Beam::new(rays, active).filter(|beam| beam.width() < self.leaf_size * 0.5)
+        Bundle::new(rays, active).beam().filter(|beam| beam.width() < self.leaf_size * 0.5)
     }
 
     /// Traces the vectors of rays that can share their work, and returns the other valid rays.
@@ -193,10 +195,17 @@ impl Bvh {
         query: Query,
         block: &mut RayBlock,
         mut set: RaySet,
-        frontier: &mut Frontier<FULL_CAPACITY>,
+        (frontier, entry): (&mut Frontier<FULL_CAPACITY>, &mut Entry),
     ) -> RaySet {
         let mut rest = RaySet::default();
         let tiny = self.brute_force_cost() <= TINY_TREE || !self.root.is_node();
+        let mut start = None;
+        if let Some((beam, reach)) = if tiny { None } else { block_beam(simd, block, set) } {
+            start = entry.find(simd, self, &beam, reach);
+            if start.is_none() {
+                return rest;
+            }
+        }
         while let Some((at, active)) = set.take(simd) {
             let (rays, hits) = (block.rays(simd, at), block.hits(simd, at));
             let active = active & rays.valid(hits.t);
@@ -219,7 +228,14 @@ impl Bvh {
             });
             match beam {
                 None => self.visit_all(simd, &mut nearest),
-                Some(beam) if self.visit_beam(simd, &beam, 16 * count, frontier, &mut nearest) => {}
+                Some(beam)
+                    if self.visit_beam(
+                        simd,
+                        (&beam, start),
+                        16 * count,
+                        frontier,
+                        &mut nearest,
+                    ) => {}
                 Some(_) => rest.insert(at, nearest.0.active),
             }
             block.set_hits(at, &nearest.0.hits);
@@ -249,11 +265,25 @@ impl Bvh {
             };
             let lanes = Mask::from_bits(simd, bits);
             choose_lanes(visitor, lanes);
-            if let Some(beam) = Beam::new(rays, lanes) {
-                self.visit_beam(simd, &beam, usize::MAX, &mut scratch.frontier, visitor);
+            if let Some(beam) = Bundle::new(rays, lanes).beam() {
+                self.visit_beam(simd, (&beam, None), usize::MAX, &mut scratch.frontier, visitor);
             }
         }
     }
+}
+
+/// One beam around every valid ray of `set`, and how far they reach.
+#[inline(always)]
+fn block_beam<S: Simd>(simd: S, block: &RayBlock, mut set: RaySet) -> Option<(Beam, f32)> {
+    let (mut all, mut reach) = (None::<Bundle<S>>, Floats::splat(simd, f32::NEG_INFINITY));
+    while let Some((at, active)) = set.take(simd) {
+        let (rays, t_max) = (block.rays(simd, at), block.hits(simd, at).t);
+        let active = active & rays.valid(t_max);
+        let bundle = Bundle::new(&rays, active);
+        all = Some(if let Some(all) = all { all.with(bundle) } else { bundle });
+        reach = reach.max(t_max).only(active, reach);
+    }
+    Some((all?.beam()?, reach.greatest()))
 }
 
 /// Drops the triangle test, and so its set-up, from traversals of trees without triangles.

@@ -5,11 +5,12 @@
 
 use super::Bvh;
 use super::frontier::{FULL_CAPACITY, Frontier};
-use super::layout::{Leaf, Link, octant};
+use super::layout::{Leaf, Link, Node, octant};
 use crate::math::lanes::{Floats, Mask, Simd, take_lane};
 use crate::math::vector::Vecs;
 use crate::ray::Sphere;
 use crate::ray::primitive::{BOX_MARGIN, Rays};
+use fearless_simd::Fallback;
 use glam::{BVec3, Vec3};
 
 /// Receives the primitives that a bundle of rays may hit.
@@ -32,33 +33,69 @@ pub(super) struct Beam {
     t_min: f32,
 }
 
-impl Beam {
-    /// `None` if the `active` rays differ in octant.
+/// The bounds of the rays that have been in each lane.
+pub(super) struct Bundle<S: Simd> {
+    origins: [Vecs<S>; 2],
+    inverses: [Vecs<S>; 2],
+    t_min: Floats<S>,
+}
+
+impl<S: Simd> Bundle<S> {
     #[inline(always)]
-    pub fn new<S: Simd>(rays: &Rays<S>, active: Mask<S>) -> Option<Self> {
-        let inverse = rays.inverse_direction();
-        let all = active.bits();
-        let backward = [
-            inverse.x.lt(0.0).bits() & all,
-            inverse.y.lt(0.0).bits() & all,
-            inverse.z.lt(0.0).bits() & all,
-        ];
-        if backward.iter().any(|&bits| bits != 0 && bits != all) {
+    pub fn new(rays: &Rays<S>, active: Mask<S>) -> Self {
+        let (origin, inverse) = (rays.origin, rays.inverse_direction());
+        Self {
+            origins: [origin.only(active, f32::INFINITY), origin.only(active, f32::NEG_INFINITY)],
+            inverses: [
+                inverse.only(active, f32::INFINITY),
+                inverse.only(active, f32::NEG_INFINITY),
+            ],
+            t_min: rays.t_min.only(active, f32::INFINITY),
+        }
+    }
+
+    #[inline(always)]
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            origins: [self.origins[0].min(other.origins[0]), self.origins[1].max(other.origins[1])],
+            inverses: [
+                self.inverses[0].min(other.inverses[0]),
+                self.inverses[1].max(other.inverses[1]),
+            ],
+            t_min: self.t_min.min(other.t_min),
+        }
+    }
+
+    /// `None` if the rays differ in octant.
+    #[inline(always)]
+    pub fn beam(&self) -> Option<Beam> {
+        let all = Mask::from_bits(self.t_min.simd(), u32::MAX);
+        let (least_inverse, greatest_inverse) =
+            (self.inverses[0].least(all), self.inverses[1].greatest(all));
+        let backward = least_inverse.cmplt(Vec3::ZERO);
+        if backward != greatest_inverse.cmplt(Vec3::ZERO) {
             return None;
         }
-        let backward = BVec3::from_array(backward.map(|bits| bits != 0));
-        let (low, high) = (rays.origin.least(active), rays.origin.greatest(active));
+        let (low, high) = (self.origins[0].least(all), self.origins[1].greatest(all));
         let margin = high.max(-low).max_element() * BOX_MARGIN;
         let (low, high) = (low - margin, high + margin);
-        Some(Self {
-            octant: octant(inverse).lane(all.trailing_zeros() as usize),
+        Some(Beam {
+            octant: octant(Vecs::splat(Fallback::new(), least_inverse)).lane(0),
             backward,
             near_origin: Vec3::select(backward, low, high),
             far_origin: Vec3::select(backward, high, low),
-            least_inverse: inverse.least(active),
-            greatest_inverse: inverse.greatest(active),
-            t_min: rays.t_min.only(active, f32::INFINITY).least(),
+            least_inverse,
+            greatest_inverse,
+            t_min: self.t_min.least(),
         })
+    }
+}
+
+impl Beam {
+    /// The children of a node that it meets, and where it enters them.
+    #[inline(always)]
+    pub fn children<S: Simd>(&self, node: &Node<'_, S>, reach: f32) -> (Mask<S>, Floats<S>) {
+        self.test(node.planes(self.octant), node.planes(!self.octant), reach)
     }
 
     /// How far apart the origins lie.
@@ -119,13 +156,14 @@ impl Bvh {
         visitor.reach();
     }
 
-    /// Shows the visitor what the beam may hit, roughly from near to far. Gives up, with
+    /// Shows the visitor what the beam may hit, roughly from near to far, from a node that
+    /// stands for the root if there is one. Gives up, with
     /// false, once that has taken more than `budget` tests of nodes, leaves and primitives.
     #[inline(always)]
     pub(super) fn visit_beam<S: Simd>(
         &self,
         simd: S,
-        beam: &Beam,
+        (beam, mut start): (&Beam, Option<Node<'_, S>>),
         mut budget: usize,
         frontier: &mut Frontier<FULL_CAPACITY>,
         visitor: &mut impl Visitor,
@@ -134,9 +172,11 @@ impl Bvh {
         while link != Link::NONE {
             let mut tests = 2;
             if link.is_node() {
-                let node = self.node(simd, link);
-                let (crossed, entry) =
-                    beam.test(node.planes(beam.octant), node.planes(!beam.octant), reach);
+                let node = start.take().unwrap_or_else(
+                    #[inline(always)]
+                    || self.node(simd, link),
+                );
+                let (crossed, entry) = beam.children(&node, reach);
                 if crossed.bits().is_power_of_two() {
                     link = node.link(crossed.bits().trailing_zeros() as usize);
                     continue;

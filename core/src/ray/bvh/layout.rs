@@ -85,7 +85,7 @@ impl<'a, S: Simd> Node<'a, S> {
     }
 
     #[inline(always)]
-    fn row(&self, row: usize) -> Uints<S> {
+    pub fn row(&self, row: usize) -> Uints<S> {
         Uints::load(self.simd, &self.words[row * lanes::<S>()..])
     }
 

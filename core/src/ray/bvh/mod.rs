@@ -21,6 +21,7 @@ mod batch;
 mod beam;
 mod binary;
 mod collapse;
+mod entry;
 mod frontier;
 mod layout;
 mod refit;
