@@ -311,6 +311,7 @@ impl<V: Visitor, const TRIANGLES: bool> Visitor for OnlyIf<V, TRIANGLES> {
 fn load_rays<S: Simd>(simd: S, rays: &[Ray], block: &mut RayBlock) {
     let mut padded = [Ray::zeroed(); crate::math::lanes::MAX_LANES];
     for (group, rays) in rays.chunks(lanes::<S>()).enumerate() {
+        crate::math::prefetch::prefetch_part(rays, BLOCK * size_of::<Ray>());
         let rays = if rays.len() == lanes::<S>() {
             rays
         } else {
@@ -330,6 +331,7 @@ fn store_hits<S: Simd>(simd: S, block: &RayBlock, results: &mut [Hit]) {
     for (group, results) in results.chunks_mut(lanes::<S>()).enumerate() {
         let mut hits = block.hits(simd, group * lanes::<S>());
         hits.t = hits.t.only(hits.is_hit(), Hit::MISS.t);
+        crate::math::prefetch::prefetch_part(results, BLOCK * size_of::<Hit>());
         if results.len() == lanes::<S>() {
             let fields = [hits.t, hits.primitive.bits_as_float(), hits.u, hits.v];
             Floats::store_interleaved(fields, bytemuck::cast_slice_mut(results));

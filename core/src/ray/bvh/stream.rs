@@ -174,6 +174,7 @@ impl Stream {
                     _ => frontier.pop_near(simd, &mut len, block.t.float(ray)).0,
                 };
                 self.len.0[ray] = len as u32;
+                bvh.prefetch::<S>(Link(*link));
             }
             next.len = 0;
             next.select(
