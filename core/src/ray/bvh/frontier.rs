@@ -47,6 +47,13 @@ impl<const CAPACITY: usize> Frontier<CAPACITY> {
         len + mask.bits().count_ones() as usize
     }
 
+    /// Appends one child.
+    #[inline(always)]
+    pub fn push_one(&mut self, len: usize, entry: f32, link: Link) -> usize {
+        (self.keys[len], self.links[len]) = (last_key(entry) & !15, link.0);
+        len + 1
+    }
+
     /// Takes a near child that begins by `limit`, or gives [`Link::NONE`].
     #[inline(always)]
     pub fn pop_near<S: Simd>(&mut self, simd: S, len: &mut usize, limit: f32) -> Link {

@@ -168,6 +168,21 @@ impl Bvh {
                     if !Frontier::<CAPACITY>::has_room::<S>(len) {
                         return None;
                     }
+                    let ends = [crossed.bits().trailing_zeros(), crossed.bits().ilog2()]
+                        .map(|lane| lane as usize);
+                    ends.iter().for_each(|&lane| self.prefetch::<S>(node.link(lane)));
+                    // Two children are the usual choice, and need no reduction.
+                    if crossed.bits().count_ones() == 2 {
+                        let [a, b] = ends;
+                        let (near, far) = core::hint::select_unpredictable(
+                            entry.lane(a) < entry.lane(b),
+                            (a, b),
+                            (b, a),
+                        );
+                        len = frontier.push_one(len, entry.lane(far), node.link(far));
+                        link = node.link(near);
+                        continue;
+                    }
                     let nearest = crossed & entry.eq(entry.only(crossed, f32::INFINITY).least());
                     let lane = nearest.bits().trailing_zeros();
                     len = frontier.push(
