@@ -6,6 +6,7 @@
 pub mod backend;
 pub mod builtin;
 mod device;
+mod estimate;
 pub mod files;
 pub mod filtering;
 mod map_picture;

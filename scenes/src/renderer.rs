@@ -1,16 +1,13 @@
 //! Plays a scene on a device, and moves it to the CPU if a device that `auto` chose fails.
 
 use crate::backend::{AnyBackend, Backend, FrameQueue};
+use crate::estimate::repays_a_gpu;
 use crate::stage::{Progress, Stage};
-use crate::{Device, DeviceChoice, Quality, Scene, View, with_backend};
+use crate::{Device, DeviceChoice, Scene, View, with_backend};
 use anyhow::{Context, Result, ensure};
-use ghostlight_core::frame::Size;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-
-/// About what loading a GPU's driver, opening it and building a cached program take.
-const GPU_START_UP: Duration = Duration::from_millis(700);
 
 /// A finished picture.
 pub struct Frame<'a> {
@@ -134,7 +131,7 @@ impl Renderer {
         Self::new(scene, device)
     }
 
-    /// Prepares a scene for `frames` frames like `view`. `auto` times a small frame on the CPU,
+    /// Prepares a scene for `frames` frames like `view`. `auto` times small frames on the CPU,
     /// and takes a GPU only if the job would outlast its start-up.
     pub fn for_job(
         scene: Arc<Scene>,
@@ -145,33 +142,12 @@ impl Renderer {
         let mut renderer = Self::first(scene.clone(), choice)?;
         if *choice == DeviceChoice::Auto
             && !scene.needs_opencl()
-            && renderer.estimate(view)?.as_secs_f64() * f64::from(frames)
-                > GPU_START_UP.as_secs_f64()
+            && repays_a_gpu(&mut renderer, view, frames)?
             && let Some(gpu) = Device::best_gpu()
         {
             return Self::with_fallback(scene, gpu);
         }
         Ok(renderer)
-    }
-
-    /// Extrapolates from two small frames, so that work which is the same at every size counts once.
-    fn estimate(&mut self, view: &View) -> Result<Duration> {
-        let samples = if let Quality::Samples(samples) = view.quality { samples } else { 1 };
-        let mut time = |divisor: u32| -> Result<(f64, f64)> {
-            let size = Size::new(
-                view.size.width().div_ceil(divisor),
-                view.size.height().div_ceil(divisor),
-            )?;
-            let cost = self.render(&View { size, quality: Quality::Samples(1), ..*view })?.cost;
-            Ok((size.pixels() as f64, cost.as_secs_f64()))
-        };
-        let divisor = (view.size.pixels() as u32 / 16_384).isqrt().max(4);
-        time(Size::MAX_SIDE)?;
-        let ((few, fixed), (more, cost)) = (time(Size::MAX_SIDE)?, time(divisor)?);
-        let per_sample = (cost - fixed).max(0.0) / (more - few).max(1.0);
-        Ok(Duration::from_secs_f64(
-            fixed + per_sample * view.size.pixels() as f64 * f64::from(samples),
-        ))
     }
 
     /// A way to prepare another scene on this device, which may be called on another thread.

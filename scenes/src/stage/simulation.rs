@@ -12,7 +12,7 @@ use ghostlight_core::ray::ghost::Ghost;
 use glam::{Mat4, Vec2, Vec3, vec2, vec3};
 use std::f32::consts::TAU;
 
-const STEPS_A_SECOND: f64 = 60.0;
+pub(crate) const STEPS_A_SECOND: f64 = 60.0;
 /// A device that cannot keep up shows slow motion, rather than falling ever further behind.
 const MOST_LIVE_STEPS: u64 = 6;
 /// A render runs every step up to its time.
