@@ -43,8 +43,8 @@ GL_INLINE float gl_blur(float keep, int index) {
 kernel void gl_dering_sets(global gl_vec3 *sets) {
     local uint rings[GL_HALVINGS + 1];
     sets += get_group_id(0) * GL_COEFFICIENTS;
-    bool is_light = true;
-    for (int index = 0; index < GL_COEFFICIENTS; index++) is_light &= all(fabs(gl_load(sets[index])) <= 1e30f);
+    bool is_open = true;
+    for (int index = 0; index < GL_COEFFICIENTS; index++) is_open &= all(fabs(gl_load(sets[index])) <= 1e30f);
     for (uint round = get_local_id(0); round <= GL_HALVINGS; round += get_local_size(0)) rings[round] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     float safe = 0.0f, ringing = 1.0f;
@@ -54,7 +54,7 @@ kernel void gl_dering_sets(global gl_vec3 *sets) {
 #pragma unroll
         for (int index = 0; index < GL_COEFFICIENTS; index++) sh[index] = gl_load(sets[index]) * gl_blur(keep, index);
         float3 margin = round == 0 ? sh[0] * 1e-6f : -gl_dip(sh);
-        bool fits = true, is_open = round == 0 ? is_light : rings[0];
+        bool fits = true;
         for (uint probe = get_local_id(0); probe < GL_DERING_PROBES && is_open && fits; probe += get_local_size(0)) {
             gl_sh_basis(gl_fibonacci_point(GL_SPHERE, probe, GL_DERING_PROBES), basis);
             float3 radiance = 0.0f;
@@ -64,9 +64,10 @@ kernel void gl_dering_sets(global gl_vec3 *sets) {
         }
         if (!fits) atomic_or(rings + round, 1);
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-        if (round > 0 && rings[round]) ringing = keep;
-        else if (round > 0) safe = keep;
+        if (round == 0) is_open = rings[0];
+        else if (rings[round]) ringing = keep;
+        else safe = keep;
     }
-    for (uint index = get_local_id(0); index < GL_COEFFICIENTS && rings[0]; index += get_local_size(0))
+    for (uint index = get_local_id(0); index < GL_COEFFICIENTS && is_open; index += get_local_size(0))
         sets[index] = gl_store(gl_load(sets[index]) * gl_blur(safe, index));
 }

@@ -5,6 +5,8 @@ GL_INLINE uint gl_covered(uint at, uint radius, uint len) {
     return min(at + radius + 1, len) - (at - min(at, radius));
 }
 
+#define gl_totals GL_JOIN(gl_total, 4)
+
 #if GL_DEPTH == GL_F32
 #define gl_total float
 
@@ -40,7 +42,6 @@ GL_INLINE void gl_store_mean(global float *target, uint at, float4 sum, uint col
 #define gl_total uint
 #define gl_signed int
 #endif
-#define gl_totals GL_JOIN(gl_total, 4)
 
 #define GL_SLIDE(start, radius, stretch, len, value, sums, at, finish)                            \
     gl_totals window = 0;                                                                         \
@@ -97,7 +98,7 @@ kernel void gl_box_across(global const gl_total *restrict columns, gl_shape shap
 // One window on its own, summed in the order of GL_SLIDE, with `i` as each place in turn. For a
 // narrow box that is quicker, since neighbouring threads then read neighbouring pixels.
 #define GL_WINDOW(window, place, radius, len, i, value)                                           \
-    GL_JOIN(gl_total, 4) window = 0, window##_forward = 0;                                        \
+    gl_totals window = 0, window##_forward = 0;                                                   \
     uint window##_pivot = (GL_DEPTH == GL_F32 ? place - place % (2 * radius + 1) : place) + radius; \
     for (uint step = 0, i = window##_pivot; step <= 2 * radius; step++, i--)                      \
         if (i < len && i + radius >= place) window += value;                                      \
@@ -113,16 +114,32 @@ kernel void gl_narrow_box_across(global const gl_total *restrict columns, gl_sha
     gl_store_mean(target, y * shape.width + x, window, gl_covered(x, radius, shape.width), gl_covered(y, radius_down, shape.height));
 }
 
-GL_INLINE GL_JOIN(gl_total, 4) gl_column_of_three(global const gl_sample *source, gl_shape shape, uint x, uint y) {
-    GL_WINDOW(column, y, 1, shape.height, i, gl_term(source, i * shape.width + x))
-    return column;
+// A window of three, in the order of GL_SLIDE.
+GL_INLINE gl_totals gl_three(gl_totals before, gl_totals middle, gl_totals after, uint place) {
+    bool backward = GL_DEPTH == GL_F32 && place % 3 == 1;
+    return middle + (gl_totals)(0) + (backward ? before : after) + (backward ? after : before);
 }
 
+GL_INLINE gl_totals gl_term_or_zero(global const gl_sample *source, gl_shape shape, uint x, uint y) {
+    return x < shape.width && y < shape.height ? gl_term(source, y * shape.width + x) : (gl_totals)(0);
+}
+
+// A thread takes a few rows of one column, which share their loads.
 kernel void gl_box_of_three(global const gl_sample *restrict source, gl_shape shape, global gl_sample *restrict target) {
-    uint x = get_global_id(0), y = get_global_id(1);
+    uint x = get_global_id(0), top = get_global_id(1) * GL_THREE_ROWS;
     if (x >= shape.width) return;
-    GL_WINDOW(window, x, 1, shape.width, i, gl_column_of_three(source, shape, i, y))
-    gl_store_mean(target, y * shape.width + x, window, gl_covered(x, 1, shape.width), gl_covered(y, 1, shape.height));
+    gl_totals terms[GL_THREE_ROWS + 2][3], columns[3];
+#pragma unroll
+    for (uint at = 0; at < 3 * (GL_THREE_ROWS + 2); at++) terms[at / 3][at % 3] = gl_term_or_zero(source, shape, x + at % 3 - 1, top + at / 3 - 1);
+#pragma unroll
+    for (uint row = 0; row < GL_THREE_ROWS; row++) {
+        uint y = top + row;
+#pragma unroll
+        for (uint i = 0; i < 3; i++) columns[i] = gl_three(terms[row][i], terms[row + 1][i], terms[row + 2][i], y);
+        if (y < shape.height)
+            gl_store_mean(target, y * shape.width + x, gl_three(columns[0], columns[1], columns[2], x), gl_covered(x, 1, shape.width),
+                          gl_covered(y, 1, shape.height));
+    }
 }
 
 #if GL_DEPTH == GL_U8 && GL_CHANNELS == 4 && !GL_ALPHA
@@ -137,6 +154,29 @@ GL_INLINE uint gl_small_mean(uint2 sums, uint count, uint factor) {
     sums += count / 2 * 0x00010001u;
     uint4 means = (uint4)(sums & 0xffff, sums >> 16) * factor >> 24;
     return means.x | means.y << 8 | means.z << 16 | means.w << 24;
+}
+
+// The 3x3 box where rows are whole fours of pixels: a thread takes four columns of a few rows.
+kernel void gl_smallest_box(global const uint4 *restrict source, gl_shape shape, global uint4 *restrict target) {
+    uint x = get_global_id(0), top = get_global_id(1) * GL_THREE_ROWS, fours = shape.width / 4;
+    if (x >= fours) return;
+    uint8 across[GL_THREE_ROWS + 2];
+#pragma unroll
+    for (uint row = 0; row < GL_THREE_ROWS + 2; row++) {
+        uint y = top + row - 1;
+        uint4 pixels = y < shape.height ? source[y * fours + x] : 0;
+        uint2 left = gl_spread((global const uint *)source, shape, 4 * x - 1, y), right = gl_spread((global const uint *)source, shape, 4 * x + 4, y);
+        uint8 own = (uint8)(pixels, pixels >> 8) & 0x00ff00ffu;
+        across[row] = own + (uint8)(left.x, own.s012, left.y, own.s456) + (uint8)(own.s123, right.x, own.s567, right.y);
+    }
+#pragma unroll
+    for (uint row = 0; row < GL_THREE_ROWS; row++) {
+        if (top + row >= shape.height) return;
+        uint rows = gl_covered(top + row, 1, shape.height);
+        uint8 sums = across[row] + across[row + 1] + across[row + 2];
+#define GL_MEAN(pair, columns) gl_small_mean(pair, rows * (columns), rows == 3 && (columns) == 3 ? 0xffffffu / 9 + 1 : 0xffffffu / (rows * (columns)) + 1)
+        target[(top + row) * fours + x] = (uint4)(GL_MEAN(sums.s04, x > 0 ? 3 : 2), GL_MEAN(sums.s15, 3), GL_MEAN(sums.s26, 3), GL_MEAN(sums.s37, x + 1 < fours ? 3 : 2));
+    }
 }
 
 // Both passes at once, for a tile in local memory, so that the image is read and written once.

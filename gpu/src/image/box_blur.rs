@@ -12,10 +12,15 @@ const SMALL_ROWS: usize = 16;
 const SMALL_WIDTH: u32 = 15;
 /// Up to this, a thread for each pixel beats sliding along the rows.
 const NARROW_RADIUS: u32 = 8;
+const THREE_ROWS: usize = 4;
 const BOX: Module = Module::new(
     "the box blur",
     sources!("image/sample.cl", "image/box.cl"),
-    &[("GL_SMALL_COLUMNS", SMALL_COLUMNS as u32), ("GL_SMALL_ROWS", SMALL_ROWS as u32)],
+    &[
+        ("GL_SMALL_COLUMNS", SMALL_COLUMNS as u32),
+        ("GL_SMALL_ROWS", SMALL_ROWS as u32),
+        ("GL_THREE_ROWS", THREE_ROWS as u32),
+    ],
 );
 
 pub(super) fn blur(
@@ -26,7 +31,15 @@ pub(super) fn blur(
     let Pass { gpu, layout, source, target } = pass;
     let shape = pass.shape();
     let [across, down] = [shape.width, shape.height].map(|side| (width / 2).min(side - 1));
-    if (layout.depth, layout.channels) == (Depth::U8, Channels::Four) && width <= SMALL_WIDTH {
+    let is_packed = (layout.depth, layout.channels) == (Depth::U8, Channels::Four);
+    let by_threes = |module: &Module, kernel, threads| {
+        let items = Items::grid(threads, pass.height().div_ceil(THREE_ROWS));
+        gpu.launch(module, kernel, items, &[source, value(&shape), target])
+    };
+    if is_packed && width == 3 && shape.width.is_multiple_of(4) {
+        return by_threes(&pass.module(BOX, false), "gl_smallest_box", pass.width() / 4);
+    }
+    if is_packed && width <= SMALL_WIDTH {
         let (radius, kept) = (width / 2, SMALL_COLUMNS - (width as usize - 1));
         let items = Items {
             group: SMALL_COLUMNS,
@@ -51,12 +64,7 @@ pub(super) fn blur(
         !floats && area * white * if layout.channels.has_alpha() { white } else { 1 } >= 1 << 31;
     let (module, each_pixel) = (pass.module(BOX, wide), Items::grid(pass.width(), pass.height()));
     if [across, down] == [1; 2] {
-        return gpu.launch(
-            &module,
-            "gl_box_of_three",
-            each_pixel,
-            &[source, value(&shape), target],
-        );
+        return by_threes(&module, "gl_box_of_three", pass.width());
     }
     // Each thread slides along one stretch. Floats must use the CPU's blocks; integers are exact
     // either way, and a longer stretch repays the start of a narrow box.

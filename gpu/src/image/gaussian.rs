@@ -6,7 +6,7 @@ use crate::program::{Module, sources};
 use crate::{Buffer, Gpu, Result};
 use ghostlight_core::image::{GaussianPlan, Layout, Taps};
 
-const NEIGHBOURS: u32 = 2;
+const NEIGHBOURS: u32 = 4;
 const GAUSSIAN: Module = Module::new(
     "the Gaussian blur",
     sources!("image/sample.cl", "image/gaussian.cl"),
