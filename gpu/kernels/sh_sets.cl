@@ -7,7 +7,7 @@ typedef struct {
 } gl_transform;
 
 // One channel of one set to a thread.
-kernel void gl_transform_sets(gl_transform transform, uint count, global float *sets) {
+kernel void gl_transform_sets(constant gl_transform *transform, uint count, global float *sets) {
     size_t item = get_global_id(0), channel = item % 3;
     if (item / 3 >= count) return;
     sets += item / 3 * 3 * GL_COEFFICIENTS + channel;
@@ -18,8 +18,8 @@ kernel void gl_transform_sets(gl_transform transform, uint count, global float *
     for (int to = 0; to < GL_COEFFICIENTS; to++) {
         float sum = 0.0f;
 #pragma unroll
-        for (int from = 0; from < GL_COEFFICIENTS; from++) sum += values[from] * transform.columns[from][to];
-        sets[3 * to] = sum + (channel == 0 ? transform.added[0][to] : channel == 1 ? transform.added[1][to] : transform.added[2][to]);
+        for (int from = 0; from < GL_COEFFICIENTS; from++) sum += values[from] * transform->columns[from][to];
+        sets[3 * to] = sum + (channel == 0 ? transform->added[0][to] : channel == 1 ? transform->added[1][to] : transform->added[2][to]);
     }
 }
 

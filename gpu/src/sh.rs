@@ -76,11 +76,13 @@ pub fn transform_batch(
 ) -> Result<()> {
     let (count, module) =
         (bands.sets_in(sets.count()? as usize)?, SETS.variant(bands.coefficients() as u32));
+    // Too large to be an argument on every device.
+    let transform = Buffer::from_slice(gpu, std::slice::from_ref(transform))?;
     gpu.launch(
         &module,
         "gl_transform_sets",
         Items::count(3 * count),
-        &[value(transform), value(&(count as u32)), sets.arg()],
+        &[transform.arg(), value(&(count as u32)), sets.arg()],
     )
 }
 

@@ -11,6 +11,8 @@ const GPU_START_UP: f64 = 0.7;
 const GPU_STEP: f64 = 0.002;
 /// A frame that takes this long is a sound guide to a larger one.
 const TELLING: f64 = 0.025;
+/// At the usual 30 frames a second.
+const STEPS_A_FRAME: f64 = 2.0;
 const TRIAL_STEPS: f64 = 12.0;
 
 /// The pixels and seconds of one sample of a view, shrunk by a divisor.
@@ -25,7 +27,7 @@ pub(crate) fn repays_a_gpu(cpu: &mut Renderer, view: &View, frames: u32) -> Resu
     // A simulation must step to the view's time, and on for each frame. Only its first steps are tried.
     let is_stepped = matches!(cpu.scene().content, Content::Pile | Content::Crowd);
     let steps = if is_stepped {
-        view.time * STEPS_A_SECOND + f64::from(frames.saturating_sub(1))
+        view.time * STEPS_A_SECOND + STEPS_A_FRAME * f64::from(frames.saturating_sub(1))
     } else {
         0.0
     };

@@ -204,6 +204,7 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
             samples[reach.start..].as_ptr().addr().wrapping_neg() % 64 / size_of::<A::Sample>();
         let aligns = self.source.stride.is_multiple_of(64)
             && skew.is_multiple_of(4)
+            && skew <= A::CHUNK
             && reach.len() >= 16 * A::CHUNK;
         let rest = reach.start + if aligns { skew } else { 0 }..reach.end;
         for at in
@@ -232,10 +233,12 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
                         math.widen(if SHORT { &short_row } else { &samples[from..] })
                     },
                 );
-                math.store(
-                    math.ordered(sum),
-                    &mut self.down[slot * shape.down_stride + shape.side + at - start..],
-                );
+                let sums = &mut self.down[slot * shape.down_stride + shape.side + at - start..];
+                math.store(math.ordered(sum), sums);
+                if SHORT {
+                    // A sum of zeros is not zero in fixed point.
+                    bytemuck::fill_zeroes(&mut sums[len..A::CHUNK]);
+                }
             }
         }
     }

@@ -257,7 +257,7 @@ impl<S: Simd> Arithmetic<S> for Fixed<S> {
     }
     #[inline(always)]
     fn weight(weight: f32) -> u32 {
-        weight as u32 * 0x1_0001
+        u32::from(weight as u16) * 0x1_0001
     }
     #[inline(always)]
     fn zero(self, terms: usize) -> S::u16s {

@@ -13,7 +13,7 @@ use crate::math::lanes::{Floats, Simd, Uints, lanes};
 use crate::math::prefetch::{prefetch, prefetch_part};
 use fearless_simd::{Level, dispatch, prelude::*};
 
-/// The target is drawn in strips this wide, which keeps a turned image's reads within the cache.
+/// The longest run. A turned image is drawn in strips of one or a few, to keep its reads in the cache.
 pub(super) const RUN: usize = 128;
 /// A turned image is read across its rows, which no CPU foresees, so each read prefetches what
 /// this many rows further down will need: for single pixels, and for the faster windows.
@@ -128,7 +128,7 @@ fn warp_band<T: Sample, const C: usize, const BYTES: usize, const N: usize, cons
     // An upright image is read in order, and is best written in order too.
     let upright = warp.step_x.y == 0.0;
     let (strip_rows, next_run) =
-        if upright { (BLOCK, 2 * RUN * BYTES) } else { (128, BLOCK * band.stride) };
+        if upright { (BLOCK, 2 * RUN * BYTES) } else { (128, band.stride.wrapping_mul(BLOCK)) };
     let strip_width = if upright {
         width
     } else if windows.is_some() {

@@ -203,7 +203,7 @@ pub(super) fn draw<S: Simd, T: Sample, const C: usize, const BYTES: usize, const
                 .to_bytes()
                 .concat_swizzle_dyn(blocks[1].0.to_bytes(), to_rows + 32 * pair as u8);
             for (row, half) in rows.iter_mut().zip(both.as_slice().chunks_exact(32)) {
-                prefetch(row, left * BYTES + target_ahead);
+                prefetch(row, target_ahead.wrapping_add(left * BYTES));
                 row[left * BYTES..][..GROUP * BYTES].copy_from_slice(&half[..GROUP * BYTES]);
             }
         }

@@ -70,7 +70,7 @@ impl Neighbours {
         let (coordinates, stride): (&[f32], _) =
             (bytemuck::cast_slice(&self.columns), self.len + Self::LEAF);
         // A squared distance above an index orders as one number.
-        let mut best = [u64::from(f32::INFINITY.to_bits()) << 32 | u64::from(Binding::NONE); N];
+        let mut best = [u64::from(f32::MAX.to_bits()) << 32 | u64::from(Binding::NONE); N];
         let worst = |best: &[u64; N]| f32::from_bits((best[N - 1] >> 32) as u32);
         // Each entry is a node, its range of points, and their least squared distance.
         let (mut stack, mut depth) = ([(1u32, 0u32, self.len as u32, 0f32); 32], 1);

@@ -56,6 +56,7 @@ pub fn place_by<E: From<Error>>(
     let mut cells = vec![0; points.len()];
     for _ in 0..ROUNDS {
         find_cells(&Neighbours::new(&probes), &points, &mut cells)?;
+        Error::require_each(&cells, "cell", "be a probe's index", |&cell| (cell as usize) < count)?;
         let mut pulls = vec![(Vec3::ZERO, 0u32); count];
         for (&cell, &point) in cells.iter().zip(&points) {
             let (pull, members) = &mut pulls[cell as usize];

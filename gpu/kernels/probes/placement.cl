@@ -2,7 +2,7 @@
 
 // Fills `best` with squared distances above indices, in order. `ranks` should be a constant.
 GL_INLINE void gl_nearest(global const uint2 *splits, global const uint *columns, uint len, float3 point, int ranks, ulong *best) {
-    for (int rank = 0; rank < ranks; rank++) best[rank] = upsample(as_uint(INFINITY), GL_NONE);
+    for (int rank = 0; rank < ranks; rank++) best[rank] = upsample(as_uint(FLT_MAX), GL_NONE);
     uint stride = len + GL_NEIGHBOURS_LEAF, depth = 1;
     uint4 stack[32];
     stack[0] = (uint4)(1, 0, len, 0);

@@ -179,7 +179,7 @@ proptest! {
         let spaced = |bytes: &[u8]| bytes.chunks(layout.row_bytes()).flat_map(|row| [row, &vec![0xff; 4 * gap]].concat()).collect::<Vec<_>>();
         let (from, mut to) = (spaced(&source.bytes), vec![0xff; stride * layout.size.height() as usize]);
         let mut target = ImageMut::from_bytes(&mut to, layout, stride).unwrap();
-        let mut scratch = vec![u64::MAX; filter.scratch_len(layout).unwrap()];
+        let mut scratch = vec![if gap % 2 == 0 { u64::MAX } else { 0x6627_6627_6627_6627 }; filter.scratch_len(layout).unwrap()];
         filter.apply(Cpu::new(&Rayon), Image::from_bytes(&from, layout, stride).unwrap(), &mut target, &mut scratch).unwrap();
         prop_assert!(to == spaced(&chain(filter, layout, layout).apply(&Host::serial(), source).unwrap().bytes));
     }
@@ -215,6 +215,7 @@ fn every_filter_gives_the_same_bits_everywhere() {
         (Rgba, U8, 211, 190),
         (Three, U8, 333, 101),
         (One, U8, 1, 1),
+        (Four, U8, 42, 299),
         (GreyAlpha, U16, 290, 171),
         (Three, U16, 3, 70),
         (Rgba, F32, 131, 67),
@@ -397,5 +398,23 @@ fn strips_pieces_and_windows_join_without_seams() {
             anyhow::ensure!(chain.apply(backend, source.clone())?.bytes == *expected, "{chain:?} differs");
             Ok(())
         }));
+    }
+}
+
+#[test]
+fn a_gaussian_does_not_depend_on_where_its_source_lies() {
+    let layout = Layout { size: size(1024, 9), channels: Channels::Rgba, depth: Depth::U8 };
+    let (source, filter) = (harsh(layout, 2), Filter::Gaussian { sigma: 3.0 });
+    let expected =
+        chain(filter, layout, layout).apply(&Host::serial(), source.clone()).unwrap().bytes;
+    let (mut scratch, mut found) = (vec![0; filter.scratch_len(layout).unwrap()], expected.clone());
+    for (level, skip) in ghostlight_core::SimdLevel::available()
+        .flat_map(|level| (0..64).step_by(6).map(move |skip| (level, skip)))
+    {
+        let shifted = [&vec![0; skip], &source.bytes[..]].concat();
+        let from = Image::from_bytes(&shifted[skip..], layout, 4096).unwrap();
+        let mut to = ImageMut::from_bytes(&mut found, layout, 4096).unwrap();
+        filter.apply(Cpu { level, executor: &Rayon }, from, &mut to, &mut scratch).unwrap();
+        assert!(found == expected, "{level:?} {skip}");
     }
 }

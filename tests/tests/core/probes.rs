@@ -251,6 +251,8 @@ fn bindings_in_the_open_equal_brute_force() {
             lattice(2, 200).iter().map(|point| point + 0.5).collect::<Vec<_>>(),
             [Binding([0; 4]); 200],
         );
+        bind(&Serial, &probes, &nothing, &[Vec3::INFINITY, Vec3::NAN], &mut bindings[..2]).unwrap();
+        assert_eq!(bindings[..2], [Binding([Binding::NONE; 4]); 2]);
         bind(&Serial, &probes, &nothing, &points, &mut bindings).unwrap();
         for (point, binding) in points.iter().zip(bindings) {
             let mut order: Vec<u32> = (0..count as u32).collect();

@@ -223,14 +223,14 @@ impl<'a, S: Simd> Leaf<'a, S> {
 pub(super) const LEAF_PADDING: usize = TRIANGLE_ROWS * 16;
 
 impl Bvh {
-    /// Starts loading a node or a leaf.
+    /// Starts loading a node or a leaf. Any link will do.
     #[inline(always)]
     pub(super) fn prefetch<S: Simd>(&self, link: Link) {
         let node = self
             .nodes
             .as_ptr()
             .cast::<u32>()
-            .wrapping_add(link.0 as usize * NODE_ROWS * lanes::<S>());
+            .wrapping_add((link.0 as usize).wrapping_mul(NODE_ROWS * lanes::<S>()));
         let leaf = self.rows.as_ptr().wrapping_add(link.unit() * SPHERE_ROWS);
         let start = core::hint::select_unpredictable(link.is_node(), node, leaf);
         (0..NODE_ROWS * lanes::<S>())
