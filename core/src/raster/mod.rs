@@ -22,6 +22,7 @@
 mod circle;
 mod clip;
 mod fill;
+mod screen;
 mod settings;
 mod setup;
 mod shade;
@@ -87,6 +88,8 @@ pub struct Rasterizer {
     tiles_across: usize,
     batches: Vec<Batch>,
     settings: Vec<DrawSettings>,
+    /// For each draw; see [`screen::project`].
+    screens: Vec<Vec<glam::Vec3>>,
 }
 
 impl Rasterizer {
@@ -152,19 +155,28 @@ impl Rasterizer {
             }
         }
 
+        self.screens.resize_with(self.screens.len().max(draws.len()), Vec::new);
+        for ((draw, settings), screen) in draws.iter().zip(&self.settings).zip(&mut self.screens) {
+            dispatch!(cpu.level.0, simd => screen::project(simd, draw, settings, screen));
+        }
         let rows =
             self.tiles.chunks(self.tiles_across).zip(pixels.chunks_mut(4 * width)).enumerate();
         for_each(cpu.executor, rows, |(index, (tiles, pixels))| {
             pixels.fill(stage.background);
             let marks = &self.marks[index * self.tiles_across..];
-            for ((draw, settings), mark) in
-                draws.iter().zip(&self.settings).zip((0..).map(fill::mark))
-            {
-                let (top, row) = (4 * index, (tiles, marks, mark));
-                if draw.style.paint == Paint::Lit {
-                    dispatch!(cpu.level.0, simd => shade::shade_row::<_, true>(simd, draw, settings, top, row, pixels));
-                } else {
-                    dispatch!(cpu.level.0, simd => shade::shade_row::<_, false>(simd, draw, settings, top, row, pixels));
+            for (at, (draw, settings)) in draws.iter().zip(&self.settings).enumerate() {
+                let (top, row) = (4 * index, (tiles, marks, fill::mark(at)));
+                let screen = &self.screens[at];
+                macro_rules! shade {
+                    ($lit:literal, $projected:literal) => {
+                        dispatch!(cpu.level.0, simd => shade::shade_row::<_, $lit, $projected>(simd, (draw, screen), settings, top, row, pixels))
+                    };
+                }
+                match (draw.style.paint == Paint::Lit, !screen.is_empty()) {
+                    (true, true) => shade!(true, true),
+                    (true, false) => shade!(true, false),
+                    (false, true) => shade!(false, true),
+                    (false, false) => shade!(false, false),
                 }
             }
         });

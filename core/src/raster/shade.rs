@@ -12,9 +12,12 @@ use glam::Vec3;
 
 /// The triangle in each lane.
 struct Corners<S: Simd> {
-    /// Unset if the draw has only one.
+    /// Unset if the draw's vertices have been projected, since it then has only one.
     instance: [Uints<S>; 7],
+    /// Unset if only the screen's are needed.
     positions: [Vecs<S>; 3],
+    /// Set if the draw's vertices have been projected.
+    screen: [Vecs<S>; 3],
     normals: [Vecs<S>; 3],
     /// Colours, or UVs.
     colors: [Vecs<S>; 3],
@@ -22,8 +25,8 @@ struct Corners<S: Simd> {
 }
 
 #[inline(always)]
-fn fetch<S: Simd, const LIT: bool>(
-    draw: &Draw<'_>,
+fn fetch<S: Simd, const LIT: bool, const PROJECTED: bool>(
+    (draw, screen): (&Draw<'_>, &[Vec3]),
     settings: &DrawSettings,
     ids: Uints<S>,
     mask: Mask<S>,
@@ -33,6 +36,7 @@ fn fetch<S: Simd, const LIT: bool>(
     let mut all = Corners {
         instance: [Uints::splat(simd, 0x3f80_0000); 7],
         positions: [Vecs::zero(simd); 3],
+        screen: [Vecs::zero(simd); 3],
         normals: [Vecs::zero(simd); 3],
         colors: [Vecs::splat(simd, if shows_uv { Vec3::ZERO } else { Vec3::ONE }); 3],
         lights: [Uints::splat(simd, u32::MAX); 3],
@@ -40,7 +44,7 @@ fn fetch<S: Simd, const LIT: bool>(
     let mut distinct = Distinct::new(ids, mask);
     while let Some((id, same)) = distinct.take() {
         let (instance, vertices) = draw.look_up(settings, id as u32);
-        if draw.instances.len() > 1 {
+        if !PROJECTED {
             for (lanes, &word) in
                 all.instance.iter_mut().zip(Instances::<S>::words(&draw.instances[instance]))
             {
@@ -48,7 +52,12 @@ fn fetch<S: Simd, const LIT: bool>(
             }
         }
         for (corner, vertex) in vertices.into_iter().enumerate() {
-            all.positions[corner].set(same, mesh.positions[vertex]);
+            if PROJECTED {
+                all.screen[corner].set(same, screen[vertex]);
+            }
+            if LIT || !PROJECTED {
+                all.positions[corner].set(same, mesh.positions[vertex]);
+            }
             if let Some(&normal) = mesh.normals.get(vertex).filter(|_| LIT) {
                 all.normals[corner].set(same, normal);
             }
@@ -88,22 +97,26 @@ fn relative<S: Simd>(
     )
 }
 
-/// The perspective-correct weights of the second and third corners.
+/// Projects a triangle, and gives its corners [`relative`] to the pixel.
 #[inline(always)]
-fn corner_weights<S: Simd>(
+fn around<S: Simd>(
     settings: &DrawSettings,
     world: &[Vecs<S>; 3],
     x: Floats<S>,
     y: Floats<S>,
-) -> [Floats<S>; 2] {
+) -> [(Floats<S>, Floats<S>); 3] {
     let [a, b, c] = [
         to_corner(settings, world[0]),
         to_corner(settings, world[1]),
         to_corner(settings, world[2]),
     ];
     let whole = a.needs_no_clip() & b.needs_no_clip() & c.needs_no_clip();
-    let [a, b, c] =
-        [relative(&a, whole, x, y), relative(&b, whole, x, y), relative(&c, whole, x, y)];
+    [relative(&a, whole, x, y), relative(&b, whole, x, y), relative(&c, whole, x, y)]
+}
+
+/// The perspective-correct weights of the second and third corners.
+#[inline(always)]
+fn corner_weights<S: Simd>([a, b, c]: [(Floats<S>, Floats<S>); 3]) -> [Floats<S>; 2] {
     let areas =
         Vecs::new(b.0 * c.1 - c.0 * b.1, c.0 * a.1 - a.0 * c.1, a.0 * b.1 - b.0 * a.1).abs();
     let inverse = 1.0 / (areas.x + areas.y + areas.z).max(1e-30);
@@ -139,7 +152,7 @@ fn lit_color<S: Simd>(
 }
 
 #[inline(always)]
-fn shade_pixels<S: Simd, const LIT: bool>(
+fn shade_pixels<S: Simd, const LIT: bool, const PROJECTED: bool>(
     draw: &Draw<'_>,
     settings: &DrawSettings,
     (all, placer): (&Corners<S>, &Placer<S>),
@@ -151,8 +164,16 @@ fn shade_pixels<S: Simd, const LIT: bool>(
         placer.place_vertex(all.positions[1]),
         placer.place_vertex(all.positions[2]),
     ];
-    let weights =
-        corner_weights(settings, &world, ((x << 8) + 128).to_float(), ((y << 8) + 128).to_float());
+    let (x, y, [a, b, c]) = (((x << 8) + 128).to_float(), ((y << 8) + 128).to_float(), all.screen);
+    let weights = corner_weights(if !PROJECTED {
+        around(settings, &world, x, y)
+    } else {
+        [
+            ((a.x - x) * a.z, (a.y - y) * a.z),
+            ((b.x - x) * b.z, (b.y - y) * b.z),
+            ((c.x - x) * c.z, (c.y - y) * c.z),
+        ]
+    });
     let color = between(all.colors, weights);
     if !LIT {
         return pack_pixel(if settings.paint == Paint::Uv as u32 {
@@ -181,20 +202,17 @@ fn shade_pixels<S: Simd, const LIT: bool>(
 
 /// Shades one draw's pixels in a row of tiles, which starts at row `top`.
 #[inline(always)]
-pub(super) fn shade_row<S: Simd, const LIT: bool>(
+pub(super) fn shade_row<S: Simd, const LIT: bool, const PROJECTED: bool>(
     simd: S,
-    draw: &Draw<'_>,
+    (draw, screen): (&Draw<'_>, &[Vec3]),
     settings: &DrawSettings,
     top: usize,
     (tiles, marks, mark): (&[Tile], &[u8], u8),
     pixels: &mut [u32],
 ) {
     let (width, mut shaded) = (settings.width as usize, [0; MAX_LANES]);
-    let sole = if let [instance] = draw.instances {
-        Some(Placer::of_one(simd, settings, instance))
-    } else {
-        None
-    };
+    let sole =
+        if PROJECTED { Some(Placer::of_one(simd, settings, &draw.instances[0])) } else { None };
     for ((tile, marks), left) in tiles.iter().zip(marks).zip((0..).step_by(4)) {
         if marks & mark == 0 {
             continue;
@@ -212,13 +230,14 @@ pub(super) fn shade_row<S: Simd, const LIT: bool>(
             if !mask.any() {
                 continue;
             }
-            let corners = fetch::<S, LIT>(draw, settings, ids, mask);
+            let corners = fetch::<S, LIT, PROJECTED>((draw, screen), settings, ids, mask);
             let placer = if let Some(placer) = sole {
                 placer
             } else {
                 Placer::new(settings, corners.instance)
             };
-            shade_pixels::<S, LIT>(draw, settings, (&corners, &placer), x, y).store(&mut shaded);
+            shade_pixels::<S, LIT, PROJECTED>(draw, settings, (&corners, &placer), x, y)
+                .store(&mut shaded);
             for (row, quad) in shaded[..lanes::<S>()].chunks_exact(4).enumerate() {
                 let (start, mut wanted) =
                     ((at / 4 + row) * width + left, mask.bits() >> (4 * row) & 15);
