@@ -28,6 +28,7 @@ mod sample;
 mod view;
 mod warp;
 mod warp_blend;
+mod warp_floats;
 mod warp_plan;
 mod warp_window;
 

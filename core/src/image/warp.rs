@@ -7,7 +7,7 @@ use super::bands::{Band, Bands};
 use super::sample::{with_count, with_sample};
 use super::warp_blend::blend;
 use super::warp_window::{BLOCK, Windows, draw};
-use super::{Image, Sample, Warp};
+use super::{Image, Sample, Warp, warp_floats};
 use crate::SimdLevel;
 use crate::math::lanes::{Floats, Simd, Uints, lanes};
 use crate::math::prefetch::{prefetch, prefetch_part};
@@ -17,14 +17,14 @@ use fearless_simd::{Level, dispatch, prelude::*};
 pub(super) const RUN: usize = 128;
 /// A turned image is read across its rows, which no CPU foresees, so each read prefetches what
 /// this many rows further down will need: for single pixels, and for the faster windows.
-const ROWS_AHEAD: [f32; 2] = [5.0, 14.0];
+const ROWS_AHEAD: [f32; 2] = [4.0, 14.0];
 
 /// Where a run reads.
 #[repr(C, align(64))]
 pub(super) struct Places {
     /// The byte within its row, and the row, of the pixel or of the top left of four.
-    x: [u32; RUN],
-    y: [u32; RUN],
+    pub x: [u32; RUN],
+    pub y: [u32; RUN],
     pub right: [f32; RUN],
     pub down: [f32; RUN],
     /// All ones, or zero where the pixel is to be zero.
@@ -143,6 +143,9 @@ fn warp_band<T: Sample, const C: usize, const BYTES: usize, const N: usize, cons
         }
         if warp.bilinear == 0 {
             fetch_nearest(&source, &places, ahead, target);
+        } else if BYTES == 16 && warp_floats::serves(source.layout) {
+            prefetch_part(target, next_run);
+            dispatch!(level, _ => warp_floats::blend(&source, &places, ahead, target.as_flattened_mut().as_chunks_mut().0));
         } else {
             prefetch_part(target, next_run);
             fetch_pairs(&source, &places, ahead, target.len(), &mut taps);

@@ -4,6 +4,7 @@ use super::sample::{from_sample_bits, multiply_high, to_sample_bits, unweigh};
 use super::warp::{Places, RUN, Records};
 use super::{Channels, Depth, Image, Sample};
 use crate::math::lanes::{Floats, Simd, Uints, lanes};
+use core::ops::{Mul, Sub};
 use fearless_simd::prelude::*;
 
 /// Blends the even or the odd bytes of each word, with shares out of 256, to 8.8 fixed point.
@@ -79,6 +80,15 @@ fn blend_bytes<S: Simd, const C: usize>(
     Uints(((even >> 8) | (odd & 0xff00)).bitcast())
 }
 
+/// The weights of the four taps, for one pixel or a vector of them.
+#[inline(always)]
+pub(super) fn tap_weights<T: Copy + Mul<Output = T>>(right: T, down: T) -> [T; 4]
+where
+    f32: Sub<T, Output = T>,
+{
+    [(1.0 - right) * (1.0 - down), right * (1.0 - down), (1.0 - right) * down, right * down]
+}
+
 /// Blends a vector of pixels, given the shares of the right and lower taps. `taps` gives the word
 /// of each tap that starts at a byte of its pixel.
 #[inline(always)]
@@ -91,8 +101,7 @@ pub(super) fn blend_vector<S: Simd, T: Sample, const C: usize, const N: usize>(
     if T::DEPTH == Depth::U8 && !weighted {
         return [blend_bytes::<S, C>(taps(0), right, down); N];
     }
-    let mut weights =
-        [(1.0 - right) * (1.0 - down), right * (1.0 - down), (1.0 - right) * down, right * down];
+    let mut weights = tap_weights::<Floats<S>>(right, down);
     let (mut words, mut alpha) = ([Uints::splat(right.simd(), 0); N], right);
     for channel in (0..C).rev() {
         let mut terms = weights;

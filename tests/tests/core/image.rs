@@ -219,6 +219,7 @@ fn every_filter_gives_the_same_bits_everywhere() {
         (GreyAlpha, U16, 290, 171),
         (Three, U16, 3, 70),
         (Rgba, F32, 131, 67),
+        (Four, F32, 140, 33),
         (One, F32, 70, 2),
     ];
     for (channels, depth, width, height) in kinds {
