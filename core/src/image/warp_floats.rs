@@ -2,6 +2,7 @@
 //! straight from the source to the target, with the same sums as the other way.
 
 use super::warp::{Places, RUN};
+use super::warp_blend::tap_weights;
 use super::{Channels, Depth, Image, Layout};
 use crate::math::prefetch::prefetch;
 use glam::Vec4;
@@ -20,9 +21,13 @@ fn pixel(bytes: &[u8]) -> Vec4 {
 #[inline(always)]
 pub(super) fn blend(source: &Image<'_>, places: &Places, ahead: usize, target: &mut [[u8; BYTES]]) {
     let mut weights = [[0.0; RUN]; 4];
-    for index in 0..target.len().min(RUN) {
-        let shares = super::warp_blend::tap_weights(places.right[index], places.down[index]);
-        (0..4).for_each(|tap| weights[tap][index] = shares[tap]);
+    for (index, (&right, &down)) in
+        places.right.iter().zip(&places.down).enumerate().take(target.len())
+    {
+        weights
+            .iter_mut()
+            .zip(tap_weights(right, down))
+            .for_each(|(tap, weight)| tap[index] = weight);
     }
     let lower = &source.bytes[source.stride..];
     let upper = &source.bytes[..lower.len()];
