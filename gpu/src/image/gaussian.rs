@@ -101,9 +101,7 @@ impl Tables {
             let kernel = ("gl_sum_across_and_store", width, width);
             return sum(kernel, coarse_rows, down.arg(), radius, pass.target);
         }
-        let sum_across = if plan.is_fixed_point()
-            && 2 * plan.across_radius() < GaussianPlan::GROUP
-            && std::env::var("NB").is_err()
+        let sum_across = if plan.is_fixed_point() && 2 * plan.across_radius() < GaussianPlan::GROUP
         {
             ("gl_sum_neighbours_across", width, width.div_ceil(NEIGHBOURS))
         } else {
