@@ -1,10 +1,12 @@
 //! Forces on many bodies at once, which can stay on the device.
 
 use super::Body;
+use super::body_lanes::{Bodies, Pairs};
 use crate::Error;
+use crate::math::lanes::{Floats, MAX_LANES, Simd, Uints, lanes};
 use crate::path::{STRAIGHT, UNREACHABLE};
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec2, vec2};
+use glam::{UVec2, Vec2};
 
 /// Pushes bodies away from a point, or draws them in.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -33,12 +35,17 @@ impl Blast {
         )
     }
 
-    pub(super) fn act(&self, body: &mut Body) {
-        let offset = body.position - self.center;
+    #[inline(always)]
+    pub(super) fn act<S: Simd>(&self, simd: S, bodies: &mut [Body]) {
+        let mut body = Bodies::load(simd, bodies);
+        let offset = body.position - Pairs::splat(simd, self.center);
         let distance = offset.length();
-        if body.is_dynamic() && distance > 1e-9 && distance < self.radius {
-            body.force += offset
-                * ((1.0 - distance / self.radius) / distance * self.acceleration * body.mass);
+        let reached = body.are_dynamic() & distance.gt(1e-9) & distance.lt(self.radius);
+        if reached.any() {
+            let strength =
+                (1.0 - distance / self.radius) / distance * self.acceleration * body.mass;
+            body.force = (body.force + offset * strength).only(reached, body.force);
+            body.store(bodies);
         }
     }
 }
@@ -85,33 +92,43 @@ impl Steering {
         Ok((lengths / cells) as u32)
     }
 
-    pub(super) fn act(&self, body: &mut Body, lengths: &[u64], fields: u32) {
-        if !body.is_dynamic() {
-            return;
-        }
-        let cell = ((body.position - self.origin) / self.cell).as_uvec2().min(self.size - 1);
-        let (width, at) = (
-            self.size.x as usize,
-            ((body.tag % fields * self.size.y + cell.y) * self.size.x + cell.x) as usize,
-        );
-        let here = lengths[at];
-        let fall = |exists: bool, to: usize| {
-            if exists && here != UNREACHABLE {
-                here.saturating_sub(lengths[to]).min(1 << 30) as i32 as f32
-            } else {
-                0.0
+    #[inline(always)]
+    pub(super) fn act<S: Simd>(&self, simd: S, bodies: &mut [Body], lengths: &[u64], fields: u32) {
+        let mut body = Bodies::load(simd, bodies);
+        let (offset, last) = (body.position - Pairs::splat(simd, self.origin), self.size - 1);
+        let column = (offset.0 / self.cell).max(0.0).min(last.x as f32).truncate();
+        let row = (offset.1 / self.cell).max(0.0).min(last.y as f32).truncate();
+        // Lengths have 64 bits and lie far apart, so each body fetches its own.
+        let (mut falls, mut arrived) = ([[0; MAX_LANES]; 4], [0; MAX_LANES]);
+        for lane in 0..lanes::<S>() {
+            let (x, y, width) = (column.lane(lane), row.lane(lane), self.size.x);
+            let at = (body.tag.lane(lane) % fields * self.size.y + y) * width + x;
+            let here = lengths[at as usize];
+            let neighbours = [
+                at - u32::from(x > 0),
+                at + u32::from(x < last.x),
+                at - width * u32::from(y > 0),
+                at + width * u32::from(y < last.y),
+            ];
+            let from = if here == UNREACHABLE { 0 } else { here };
+            for (fall, to) in falls.iter_mut().zip(neighbours) {
+                fall[lane] = from.saturating_sub(lengths[to as usize]).min(1 << 30) as u32;
             }
-        };
-        let steeper = |back: f32, on: f32| if back > on { -back } else { on };
-        let slope = vec2(
-            steeper(fall(cell.x > 0, at.wrapping_sub(1)), fall(cell.x + 1 < self.size.x, at + 1)),
-            steeper(
-                fall(cell.y > 0, at.wrapping_sub(width)),
-                fall(cell.y + 1 < self.size.y, at + width),
-            ),
-        );
-        let wanted = slope * (self.speed / slope.length().max(1.0));
-        body.force += (wanted - body.velocity) * (self.agility * body.mass);
-        body.tag = body.tag.wrapping_add((here <= u64::from(self.arrival) * STRAIGHT).into());
+            arrived[lane] = u32::from(here <= u64::from(self.arrival) * STRAIGHT);
+        }
+        let slope = Pairs(steeper(simd, &falls[..2]), steeper(simd, &falls[2..]));
+        let (wanted, moves) = (slope * (self.speed / slope.length().max(1.0)), body.are_dynamic());
+        let pull = (wanted - body.velocity) * (self.agility * body.mass);
+        body.force = (body.force + pull).only(moves, body.force);
+        body.tag = (body.tag + Uints::load(simd, &arrived)).only(moves, body.tag);
+        body.store(bodies);
     }
+}
+
+/// The greater of the falls back and on, with the sign of its way.
+#[inline(always)]
+fn steeper<S: Simd>(simd: S, falls: &[[u32; MAX_LANES]]) -> Floats<S> {
+    let (back, on) =
+        (Uints::load(simd, &falls[0]).to_float(), Uints::load(simd, &falls[1]).to_float());
+    (-back).only(back.gt(on), on)
 }

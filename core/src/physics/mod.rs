@@ -16,7 +16,11 @@
 
 mod aabb;
 #[cfg(feature = "alloc")]
+mod anchor;
+#[cfg(feature = "alloc")]
 mod body;
+#[cfg(feature = "alloc")]
+mod body_lanes;
 #[cfg(feature = "alloc")]
 mod broad_phase;
 #[cfg(feature = "alloc")]
@@ -32,6 +36,8 @@ mod settings;
 #[cfg(feature = "alloc")]
 mod solver;
 #[cfg(feature = "alloc")]
+mod sweep;
+#[cfg(feature = "alloc")]
 mod tree;
 #[cfg(feature = "alloc")]
 mod world;
@@ -39,11 +45,11 @@ mod world;
 pub use aabb::{Aabb2, Aabb3};
 #[cfg(feature = "alloc")]
 pub use {
+    anchor::Anchor,
     body::Body,
     broad_phase::BroadPhase,
     contacts::{COLORS, Link},
     forces::{Blast, Steering},
-    motion::Anchor,
     roster::{Event, Handle, Roster, Snapshot},
     settings::{Settings, Stepping},
     world::World,

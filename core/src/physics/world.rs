@@ -1,20 +1,18 @@
 //! Bodies, and the order of a step.
 
+use super::body_lanes::{BODIES_PER_JOB, for_each_vector};
 use super::contacts::{Contacts, reserved};
-use super::motion::{self, Drive};
+use super::motion::Motion;
 use super::solver::{BOUNCE, PREPARE, RELAX, SOLVE, WARM};
 use super::{
     Aabb2, Anchor, Blast, Body, BroadPhase, Event, Handle, Roster, Settings, Snapshot, Steering,
-    Stepping,
+    Stepping, anchor,
 };
 use crate::executor::for_each;
 use crate::{Cpu, Error, mesh::Instance};
 use alloc::vec::Vec;
 use bytemuck::Zeroable;
-use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use glam::{Vec2, Vec4};
-
-const BODIES_PER_JOB: usize = 16_384;
+use glam::Vec2;
 
 /// Bodies that collide. Once the number of bodies stops growing, steps do not allocate.
 pub struct World {
@@ -29,9 +27,7 @@ pub struct World {
     contacts: Contacts,
     /// Whether the tree and the contacts' blocks are those of the anchors.
     is_laid_out: bool,
-    velocities: Vec<Vec4>,
-    places: Vec<Vec4>,
-    drives: Vec<Drive>,
+    motion: Motion,
 }
 
 impl World {
@@ -50,9 +46,7 @@ impl World {
                 broad_phase: BroadPhase::default(),
                 contacts: Contacts::new(most, settings.max_pairs)?,
                 is_laid_out: false,
-                velocities: reserved(most)?,
-                places: reserved(most)?,
-                drives: reserved(most)?,
+                motion: Motion::new(most)?,
             })
         };
         allocate().ok_or(Error::Invalid {
@@ -104,9 +98,8 @@ impl World {
     /// Adds a blast's forces for the next step.
     pub fn blast(&mut self, cpu: Cpu<'_>, blast: &Blast) -> Result<(), Error> {
         blast.check()?;
-        for_each(cpu.executor, self.bodies.chunks_mut(BODIES_PER_JOB), |bodies| {
-            bodies.iter_mut().for_each(|body| blast.act(body))
-        });
+        let bodies = &mut self.bodies;
+        for_each_vector!(cpu, bodies.chunks_mut => |simd| blast.act(simd, bodies));
         Ok(())
     }
 
@@ -117,10 +110,8 @@ impl World {
         steering: &Steering,
         lengths: &[u64],
     ) -> Result<(), Error> {
-        let fields = steering.fields(lengths.len())?;
-        for_each(cpu.executor, self.bodies.chunks_mut(BODIES_PER_JOB), |bodies| {
-            bodies.iter_mut().for_each(|body| steering.act(body, lengths, fields))
-        });
+        let (fields, bodies) = (steering.fields(lengths.len())?, &mut self.bodies);
+        for_each_vector!(cpu, bodies.chunks_mut => |simd| steering.act(simd, bodies, lengths, fields));
         Ok(())
     }
 
@@ -148,143 +139,48 @@ impl World {
     /// Advances by one step. With more than `max_pairs` near pairs it fails and changes nothing;
     /// a [`Snapshot`] can then carry on in a larger world.
     pub fn step(&mut self, cpu: Cpu<'_>) -> Result<(), Error> {
-        let strayed = self.begin(cpu);
+        let strayed = self.motion.begin(cpu, &self.stepping, &self.bodies, &self.anchors);
         if strayed || !self.is_laid_out {
             self.find_contacts(cpu, strayed)?;
         }
         self.pass::<PREPARE>(cpu);
         self.pass::<WARM>(cpu);
-        let substep = self.stepping.substep;
         for index in 0..self.settings.substeps {
             if index > 0 {
-                self.for_each_mover(cpu, |velocity, _, drive| motion::accelerate(velocity, drive));
+                self.motion.accelerate(cpu);
             }
             self.pass::<SOLVE>(cpu);
-            self.for_each_mover(cpu, |velocity, place, drive| {
-                motion::advance(*velocity, place, drive, substep)
-            });
+            self.motion.advance(cpu, self.stepping.substep);
             self.pass::<RELAX>(cpu);
         }
         self.pass::<BOUNCE>(cpu);
-        self.finish(cpu);
+        self.motion.finish(cpu, &self.stepping, &self.broad_phase, &mut self.bodies);
         self.roster.step();
         Ok(())
     }
 
     fn pass<const PASS: u8>(&mut self, cpu: Cpu<'_>) {
-        self.contacts.run::<PASS>(cpu, &self.stepping, &mut self.velocities, &self.places);
-    }
-
-    fn for_each_mover(
-        &mut self,
-        cpu: Cpu<'_>,
-        work: impl Fn(&mut Vec4, &mut Vec4, &mut Drive) + Sync,
-    ) {
-        let parts = self
-            .velocities
-            .chunks_mut(2 * BODIES_PER_JOB)
-            .zip(self.places.chunks_mut(2 * BODIES_PER_JOB));
-        for_each(
-            cpu.executor,
-            parts.zip(self.drives.chunks_mut(2 * BODIES_PER_JOB)),
-            |((velocities, places), drives)| {
-                velocities
-                    .iter_mut()
-                    .zip(places)
-                    .zip(drives)
-                    .for_each(|((velocity, place), drive)| work(velocity, place, drive));
-            },
+        self.contacts.run::<PASS>(
+            cpu,
+            &self.stepping,
+            &mut self.motion.velocities,
+            &self.motion.places,
         );
-    }
-
-    /// Returns whether any body has strayed from its anchor.
-    fn begin(&mut self, cpu: Cpu<'_>) -> bool {
-        let (count, strayed) = (self.bodies.len(), AtomicBool::new(false));
-        for array in [&mut self.velocities, &mut self.places] {
-            array.resize(count, Vec4::ZERO);
-            array.push(Vec4::ZERO);
-        }
-        self.drives.resize(count, Drive::zeroed());
-        let inputs = self.bodies.chunks(BODIES_PER_JOB).zip(self.anchors.chunks(BODIES_PER_JOB));
-        let outputs = self
-            .velocities
-            .chunks_mut(BODIES_PER_JOB)
-            .zip(self.places.chunks_mut(BODIES_PER_JOB))
-            .zip(self.drives.chunks_mut(BODIES_PER_JOB));
-        for_each(
-            cpu.executor,
-            inputs.zip(outputs),
-            |((bodies, anchors), ((velocities, places), drives))| {
-                let mut hold = true;
-                for ((body, anchor), ((velocity, place), drive)) in
-                    bodies.iter().zip(anchors).zip(velocities.iter_mut().zip(places).zip(drives))
-                {
-                    (*velocity, *place, *drive) = motion::begin(body, &self.stepping);
-                    hold = hold && anchor.holds(body, &self.stepping);
-                }
-                strayed.fetch_or(!hold, Relaxed);
-            },
-        );
-        strayed.into_inner()
     }
 
     fn find_contacts(&mut self, cpu: Cpu<'_>, anchor_anew: bool) -> Result<(), Error> {
         self.store_links();
         self.is_laid_out = false;
-        let anchor =
-            |(body, &old)| if anchor_anew { Anchor::of(body, &self.stepping) } else { old };
-        self.next_anchors.clear();
-        self.next_anchors.extend(self.bodies.iter().zip(&self.anchors).map(anchor));
-        self.boxes.clear();
-        self.boxes.extend(
-            self.next_anchors.iter().zip(&self.bodies).map(|(anchor, body)| anchor.bounds(body)),
-        );
+        self.next_anchors.clone_from(&self.anchors);
+        self.boxes.resize(self.bodies.len(), Aabb2::EMPTY);
+        let anew = anchor_anew.then_some(&self.stepping);
+        anchor::bound(cpu, anew, &self.bodies, &mut self.next_anchors, &mut self.boxes);
         self.broad_phase.update(cpu, &self.boxes)?;
         let count = self.broad_phase.pairs(cpu, &mut self.contacts.next_pairs)?.len();
         self.contacts.renew(count, &self.bodies, &self.anchors, &self.next_anchors);
         core::mem::swap(&mut self.anchors, &mut self.next_anchors);
         self.is_laid_out = true;
         Ok(())
-    }
-
-    fn finish(&mut self, cpu: Cpu<'_>) {
-        let Self { bodies, places, stepping, broad_phase, .. } = self;
-        for_each(
-            cpu.executor,
-            bodies.chunks(BODIES_PER_JOB).zip(places.chunks_mut(BODIES_PER_JOB)),
-            |(part, places)| {
-                for (body, place) in part.iter().zip(places) {
-                    let (way, mut share) = (motion::way(*place, stepping), 1f32);
-                    if motion::is_fast(body, way) {
-                        let [from, to] = [body.position, body.position + way]
-                            .map(|center| Aabb2::around(center, body.half_size + body.radius));
-                        broad_phase.visit(cpu.level, &from.union(&to), |other| {
-                            let wall = &bodies[other as usize];
-                            if !wall.is_dynamic() {
-                                share = share.min(motion::share_before(wall, body, way));
-                            }
-                        });
-                    }
-                    (place.x, place.y) = (way * share).into();
-                }
-            },
-        );
-        let moved = self
-            .velocities
-            .chunks(BODIES_PER_JOB)
-            .zip(places.chunks(BODIES_PER_JOB))
-            .zip(self.drives.chunks(BODIES_PER_JOB));
-        for_each(
-            cpu.executor,
-            bodies.chunks_mut(BODIES_PER_JOB).zip(moved),
-            |(bodies, ((velocities, places), drives))| {
-                for (body, ((&velocity, place), drive)) in
-                    bodies.iter_mut().zip(velocities.iter().zip(places).zip(drives))
-                {
-                    motion::finish(body, velocity, Vec2::new(place.x, place.y), drive);
-                }
-            },
-        );
     }
 
     fn store_links(&mut self) {

@@ -1,4 +1,4 @@
-// The mirror of core/src/physics/body.rs, motion.rs and forces.rs.
+// The mirror of core/src/physics/body.rs, anchor.rs, motion.rs, sweep.rs and forces.rs.
 
 #define GL_SKIN 0.1f
 #define GL_MOST_SPEED 1e6f
