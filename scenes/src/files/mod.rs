@@ -4,6 +4,7 @@ mod effect;
 mod environment;
 mod framing;
 mod gltf;
+mod jpeg;
 mod map;
 mod output;
 mod picture;

@@ -1,6 +1,6 @@
 //! Picture files, through the `image` crate.
 
-use super::{read, write_whole};
+use super::{jpeg, read, write_whole};
 use anyhow::{Context, Result, bail, ensure};
 use ghostlight_core::frame::Size;
 use ghostlight_core::image::{Channels, Depth, Layout};
@@ -9,11 +9,8 @@ use image::metadata::Orientation;
 use image::{
     ColorType, DynamicImage, ImageBuffer, ImageDecoder, ImageEncoder, ImageFormat, ImageReader,
 };
-use libjpeg_turbo_rs::{Encoder, PixelFormat, Subsampling};
-use std::io::{Cursor, Write};
+use std::io::Cursor;
 use std::path::Path;
-
-const JPEG_QUALITY: u8 = 92;
 
 /// A picture in memory, upright. Floats are linear light, and integers are taken to be sRGB.
 #[derive(Clone)]
@@ -39,25 +36,6 @@ const COLOR_TYPES: [(ColorType, Channels, Depth); 10] = [
     (ColorType::Rgba32F, Channels::Rgba, Depth::F32),
 ];
 
-/// Whether a JPEG's segments lead to an end marker. Its decoder fills a cut file with grey.
-fn jpeg_is_whole(mut bytes: &[u8]) -> bool {
-    loop {
-        bytes = match *bytes {
-            [0xff, 0xd9, ..] => return true,
-            [0xff, 0x02..=0xcf | 0xda..=0xfe, high, low, ..] => {
-                bytes.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default()
-            }
-            [] => return false,
-            _ => {
-                &bytes[1 + bytes[1..]
-                    .iter()
-                    .position(|&byte| byte == 0xff)
-                    .unwrap_or(bytes.len() - 1)..]
-            }
-        };
-    }
-}
-
 impl Picture {
     /// Reads a picture of any format that its content shows, and applies its EXIF orientation.
     pub fn open(path: &Path) -> Result<Self> {
@@ -71,7 +49,7 @@ impl Picture {
             .ok()
             .or(named)
             .context("it is not a picture of a known format")?;
-        ensure!(format != ImageFormat::Jpeg || jpeg_is_whole(file), "the JPEG is truncated");
+        ensure!(format != ImageFormat::Jpeg || jpeg::is_whole(file), "the JPEG is truncated");
         let mut reader = ImageReader::with_format(Cursor::new(file), format);
         let mut limits = image::Limits::no_limits();
         limits.max_alloc = Some(Size::MAX_PIXELS * 17);
@@ -210,24 +188,7 @@ impl Picture {
                     &image,
                     profile,
                 ),
-                ImageFormat::Jpeg => {
-                    // Several times faster than the `image` crate's own encoder.
-                    let pixels = if grey { PixelFormat::Grayscale } else { PixelFormat::Rgb };
-                    let encoder = Encoder::new(
-                        image.as_bytes(),
-                        image.width() as usize,
-                        image.height() as usize,
-                        pixels,
-                    );
-                    let encoder = encoder.quality(JPEG_QUALITY).subsampling(Subsampling::S444);
-                    Ok(writer.write_all(
-                        &profile
-                            .as_deref()
-                            .into_iter()
-                            .fold(encoder, Encoder::icc_profile)
-                            .encode()?,
-                    )?)
-                }
+                ImageFormat::Jpeg => jpeg::encode(writer, &image, profile.as_deref()),
                 ImageFormat::Tiff => encode(TiffEncoder::new(writer), &image, profile),
                 ImageFormat::WebP => encode(WebPEncoder::new_lossless(writer), &image, profile),
                 other => Ok(image.write_to(writer, other)?),

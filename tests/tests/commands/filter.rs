@@ -3,7 +3,8 @@ use ghostlight_tests::command::Scratch;
 use ghostlight_tests::data_file;
 use ghostlight_tests::screen::Viewer;
 use image::{
-    DynamicImage, GrayImage, ImageDecoder, ImageEncoder, ImageReader, Luma, Rgba, RgbaImage,
+    DynamicImage, GrayImage, ImageDecoder, ImageEncoder, ImageReader, Luma, Rgb, RgbImage, Rgba,
+    RgbaImage,
 };
 
 fn open(scratch: &Scratch, name: &str) -> DynamicImage {
@@ -65,6 +66,30 @@ fn pictures_survive_every_format_that_can_hold_them() {
             );
         }
     }
+}
+
+#[test]
+fn a_tall_jpeg_keeps_every_row_and_its_profile_on_any_number_of_threads() {
+    let scratch = Scratch::default();
+    let source = RgbImage::from_fn(21, 700, |x, y| Rgb([(y / 3) as u8, x as u8 * 4, 90]));
+    let mut encoder =
+        image::codecs::png::PngEncoder::new(std::fs::File::create(scratch.path("a.png")).unwrap());
+    // Holds the markers that the writer looks for.
+    let profile = b"\xff\xc0\xff\xda\xff\xd9".to_vec();
+    encoder.set_icc_profile(profile.clone()).unwrap();
+    source.write_with_encoder(encoder).unwrap();
+    let [one, three] = [1, 3].map(|threads| {
+        scratch
+            .run(&format!("ghostlight filter a.png box=1 -o b.jpg --threads {threads}"))
+            .succeeds();
+        std::fs::read(scratch.path("b.jpg")).unwrap()
+    });
+    assert_eq!(one, three);
+    let back = open(&scratch, "b.jpg").into_rgb8();
+    assert_eq!(back.dimensions(), source.dimensions());
+    assert!(back.iter().zip(source.iter()).all(|(a, b)| a.abs_diff(*b) <= 4));
+    let mut decoder = ImageReader::open(scratch.path("b.jpg")).unwrap().into_decoder().unwrap();
+    assert_eq!(decoder.icc_profile().unwrap(), Some(profile));
 }
 
 #[test]
