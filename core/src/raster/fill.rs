@@ -1,6 +1,7 @@
 //! Finds the pixels that triangles cover, a 4x4 tile at a time.
 
 use super::clip::clip_triangle;
+use super::row_spans::RowSpans;
 use super::setup::{Batch, END, ID, TO_CLIP, TOP};
 use super::{Draw, DrawSettings};
 use crate::math::lanes::{Floats, MAX_LANES, Simd, Uints, apart, lanes, take_lane};
@@ -141,54 +142,6 @@ impl Filler {
     }
 }
 
-/// Finds, in floats and with a margin, which columns a triangle may cover in each row. Most rows
-/// of a sliver have none, and cost only this.
-struct RowSpans {
-    top: [f32; 2],
-    middle: [f32; 2],
-    /// From top to bottom, top to middle, and middle to bottom.
-    slopes: [f32; 3],
-    /// The rows from here on lie beside the last edge.
-    turn: f32,
-    margin: f32,
-}
-
-impl RowSpans {
-    #[inline(always)]
-    fn new([a, b, c]: [Snapped; 3]) -> Self {
-        let order = |a: Snapped, b: Snapped| if a.y <= b.y { (a, b) } else { (b, a) };
-        let (a, b) = order(a, b);
-        let (b, bottom) = order(b, c);
-        let (top, middle) = order(a, b);
-        let slope =
-            |from: Snapped, to: Snapped| (to.x - from.x) as f32 / (to.y - from.y).max(1) as f32;
-        let pixels =
-            |corner: Snapped| [(corner.x - 128) as f32 / 256.0, (corner.y - 128) as f32 / 256.0];
-        Self {
-            top: pixels(top),
-            middle: pixels(middle),
-            slopes: [slope(top, bottom), slope(top, middle), slope(middle, bottom)],
-            turn: pixels(middle)[1],
-            margin: (top.x.abs().max(middle.x.abs()).max(bottom.x.abs()) + 256) as f32
-                * (1.0 / 256.0 / 1_048_576.0),
-        }
-    }
-
-    /// The first column and the one after the last, within `0..=width`.
-    #[inline(always)]
-    fn columns<S: Simd>(&self, rows: Floats<S>, width: u32) -> (Uints<S>, Uints<S>) {
-        let long = (rows - self.top[1]).loose_mul_add(self.slopes[0], self.top[0]);
-        let upper = (rows - self.top[1]).loose_mul_add(self.slopes[1], self.top[0]);
-        let short = upper.only(
-            rows.lt(self.turn),
-            (rows - self.middle[1]).loose_mul_add(self.slopes[2], self.middle[0]),
-        );
-        let (left, right) =
-            (long.min(short) + (1.0 - self.margin), long.max(short) + (1.0 + self.margin));
-        (left.max(0.0).min(width as f32).truncate(), right.max(0.0).min(width as f32).truncate())
-    }
-}
-
 /// The pixels whose centres lie between the least and greatest of three coordinates.
 #[inline(always)]
 fn pixels_between([a, b, c]: [i32; 3], limits: Range<usize>) -> Range<usize> {
@@ -239,12 +192,9 @@ impl Band<'_> {
                         );
                     }
                 } else {
-                    let corner = |first: usize| Snapped {
-                        x: columns[first][index] as i32,
-                        y: columns[first + 1][index] as i32,
-                        depth: f32::from_bits(columns[first + 2][index]),
-                    };
-                    self.fill_triangle(simd, [corner(0), corner(3), corner(6)], id, rows.clone());
+                    let (top, end) = (columns[TOP][index] as usize, columns[END][index] as usize);
+                    let rows = rows.start.max(top)..rows.end.min(end);
+                    self.fill_triangle(simd, batch.corners(index), id, rows);
                 }
             }
         }
@@ -278,9 +228,7 @@ impl Band<'_> {
         let (spans, mut firsts, mut ends) =
             (RowSpans::new(corners), [0; MAX_LANES], [0; MAX_LANES]);
         for start in (first_row..rows.end).step_by(lanes::<S>()) {
-            let y = Uints::indices(simd) + start as u32;
-            let (first, end) = spans.columns(y.to_float(), width);
-            let covered = first.lt(end) & (y - rows.start as u32).lt(rows.len() as u32);
+            let (covered, first, end) = spans.columns(simd, start, &rows, width);
             let mut left = covered.bits();
             if left == 0 {
                 continue;

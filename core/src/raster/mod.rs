@@ -22,6 +22,7 @@
 mod circle;
 mod clip;
 mod fill;
+mod row_spans;
 mod screen;
 mod settings;
 mod setup;
@@ -86,10 +87,15 @@ pub struct Rasterizer {
     /// Where one is 0, its tile holds an earlier frame.
     marks: Vec<u8>,
     tiles_across: usize,
-    batches: Vec<Batch>,
+    batches: [Vec<Batch>; 2],
     settings: Vec<DrawSettings>,
     /// For each draw; see [`screen::project`].
     screens: Vec<Vec<glam::Vec3>>,
+}
+
+enum Job<'a> {
+    Fill(Band<'a>),
+    SetUp(&'a mut Batch),
 }
 
 impl Rasterizer {
@@ -115,43 +121,48 @@ impl Rasterizer {
         );
         self.tiles_across = width.div_ceil(4);
         self.tiles.resize(self.tiles_across * height.div_ceil(4), Tile::EMPTY);
-        self.batches.resize_with(if threads > 1 { 8 * threads } else { 1 }, Batch::default);
+        for batches in &mut self.batches {
+            batches.resize_with(if threads > 1 { 8 * threads } else { 1 }, Batch::default);
+        }
         let band_rows =
             height.div_ceil(if threads > 1 { 3 * threads } else { 1 }).next_multiple_of(4);
         let band_tiles = band_rows / 4 * self.tiles_across;
         self.marks.clear();
         self.marks.resize(self.tiles.len(), 0);
 
-        // In each round, threads set up batches of triangles, then each fills its band from all.
+        // In each round, threads fill bands from the last round's batches and set up the next ones.
+        // Neighbouring triangles fall in few bands, so filling alone would leave threads idle.
         for ((draw, settings), mark) in draws.iter().zip(&self.settings).zip((0..).map(fill::mark))
         {
-            let mut spans = Spans::new(draw, settings);
+            let (mut spans, mut ready) = (Spans::new(draw, settings), 0);
             loop {
-                let count = self
-                    .batches
-                    .iter_mut()
-                    .zip(&mut spans)
-                    .map(|(batch, span)| batch.span = span)
-                    .count();
-                if count == 0 {
+                let [last, next] = &mut self.batches;
+                let count =
+                    next.iter_mut().zip(&mut spans).map(|(batch, span)| batch.span = span).count();
+                if ready + count == 0 {
                     break;
                 }
-                for_each(cpu.executor, self.batches[..count].iter_mut(), |batch| {
-                    dispatch!(cpu.level.0, simd => batch.set_up(simd, draw, settings));
+                let bands =
+                    self.tiles.chunks_mut(band_tiles).zip(self.marks.chunks_mut(band_tiles));
+                let fills = bands
+                    .zip((0..).step_by(band_rows))
+                    .take(if ready > 0 { height } else { 0 })
+                    .map(|((tiles, marks), top)| {
+                        Job::Fill(Band { tiles, marks, mark, top, settings })
+                    });
+                let jobs = fills.chain(next[..count].iter_mut().map(Job::SetUp));
+                for_each(cpu.executor, jobs, |job| match job {
+                    Job::Fill(mut band) => {
+                        for batch in &last[..ready] {
+                            dispatch!(cpu.level.0, simd => band.fill_batch(simd, draw, batch));
+                        }
+                    }
+                    Job::SetUp(batch) => {
+                        dispatch!(cpu.level.0, simd => batch.set_up(simd, draw, settings))
+                    }
                 });
-                let batches = &self.batches[..count];
-                for_each(
-                    cpu.executor,
-                    self.tiles
-                        .chunks_mut(band_tiles)
-                        .zip(self.marks.chunks_mut(band_tiles))
-                        .enumerate(),
-                    |(index, (tiles, marks))| {
-                        let mut band =
-                            Band { tiles, marks, mark, top: index * band_rows, settings };
-                        batches.iter().for_each(|batch| dispatch!(cpu.level.0, simd => band.fill_batch(simd, draw, batch)));
-                    },
-                );
+                self.batches.swap(0, 1);
+                ready = count;
             }
         }
 

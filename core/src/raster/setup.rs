@@ -1,14 +1,20 @@
 //! Triangle set-up, a vector at a time: it keeps only those that may cover a pixel's centre.
 
+use super::fill::Snapped;
+use super::row_spans::RowSpans;
 use super::vertex::{Placer, to_corner};
 use super::{Draw, DrawSettings};
-use crate::math::lanes::{Floats, MAX_LANES, Mask, Simd, Uints, lanes};
+use crate::math::lanes::{
+    Floats, MAX_LANES, Mask, Simd, Uints, apart, first_lanes, lanes, take_lane,
+};
 use crate::math::vector::Vecs;
 use alloc::boxed::Box;
 use core::ops::Range;
 use glam::Vec3;
 
 const CAPACITY: usize = 1024;
+/// A sliver has more rows than this, and covers under one pixel in this many.
+const SLIVER_ROWS: u32 = 32;
 /// The `TOP` of a triangle that must be clipped. Every band does that for itself.
 pub(super) const TO_CLIP: u32 = u32::MAX;
 
@@ -71,6 +77,28 @@ fn first_pixel<S: Simd>(coordinate: Floats<S>, side: u32) -> Uints<S> {
 }
 
 impl Batch {
+    #[inline(always)]
+    pub fn corners(&self, index: usize) -> [Snapped; 3] {
+        let corner = |first: usize| Snapped {
+            x: self.columns[first][index] as i32,
+            y: self.columns[first + 1][index] as i32,
+            depth: f32::from_bits(self.columns[first + 2][index]),
+        };
+        [corner(0), corner(3), corner(6)]
+    }
+
+    /// A sliver's cost is the search for its few pixels. Here that is shared among threads by
+    /// triangle, while a run of slivers would all fall to the same few bands.
+    #[inline(always)]
+    fn trim_slivers<S: Simd>(&mut self, simd: S, first: usize, mut slivers: u32, width: u32) {
+        while slivers != 0 {
+            let index = first + take_lane(&mut slivers);
+            let rows = self.columns[TOP][index] as usize..self.columns[END][index] as usize;
+            [self.columns[TOP][index], self.columns[END][index]] =
+                RowSpans::new(self.corners(index)).trim(simd, rows, width);
+        }
+    }
+
     #[inline(always)]
     pub fn set_up<S: Simd>(&mut self, simd: S, draw: &Draw<'_>, settings: &DrawSettings) {
         self.len = 0;
@@ -162,5 +190,19 @@ impl Batch {
             values.compress(keep).store(&mut column[len..]);
         }
         self.len = len + keep.bits().count_ones() as usize;
+
+        let (simd, rows) = (ids.simd(), end - top);
+        let thin =
+            (first - second).abs().lt(rows.to_float() * (2.0 * 65_536.0 / SLIVER_ROWS as f32));
+        let slivers = keep & whole & rows.gt(SLIVER_ROWS) & thin;
+        if slivers.any() {
+            let kept = Uints::splat(simd, 1).only(slivers, 0).compress(keep).eq(1).bits();
+            let slivers = kept & first_lanes(self.len - len);
+            apart(
+                simd,
+                #[inline(always)]
+                || self.trim_slivers(simd, len, slivers, settings.width),
+            );
+        }
     }
 }
