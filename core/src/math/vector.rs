@@ -166,14 +166,14 @@ impl<S: Simd> Vecs<S> {
     /// Loads as many vectors as there are, up to one for each lane; other lanes are 0.
     #[inline(always)]
     pub fn load(simd: S, vectors: &[Vec3]) -> Self {
-        let mut padded = [Vec3::ZERO; MAX_LANES];
-        let vectors = vectors.get(..lanes::<S>()).unwrap_or_else(
-            #[inline(always)]
-            || {
-                padded[..vectors.len()].copy_from_slice(vectors);
-                &padded[..lanes::<S>()]
-            },
-        );
+        let mut padded;
+        let vectors = if let Some(whole) = vectors.get(..lanes::<S>()) {
+            whole
+        } else {
+            padded = [Vec3::ZERO; MAX_LANES];
+            padded[..vectors.len()].copy_from_slice(vectors);
+            &padded[..lanes::<S>()]
+        };
         let floats: &[f32] = bytemuck::cast_slice(vectors);
         let rows = [
             Floats::load(simd, floats),

@@ -11,13 +11,15 @@ use crate::math::elementary::sin_cos;
 use crate::math::lanes::{Floats, MAX_LANES, Simd, Uints, lanes};
 use crate::math::vector::Vecs;
 use crate::sampling::Fibonacci;
-use crate::{Cpu, Error};
+use crate::{Cpu, Error, Serial};
 use core::f32::consts::{PI, TAU};
 use fearless_simd::dispatch;
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use spin::mutex::SpinMutex;
 
 pub(crate) const SLOTS: usize = 16;
+/// Fewer samples take less time than waking a thread.
+const LEAST_TO_SHARE: usize = 16_384;
 /// What a tile gives: its coefficients, then the sum of its weights.
 pub const TILE_WORDS: usize = 3 * MAX_COEFFICIENTS + 1;
 /// Tiles add up in these units, which leaves room for totals up to 2^56.
@@ -51,13 +53,10 @@ impl<S: Simd, const N: usize> Sums<S, N> {
 }
 
 #[inline(always)]
-pub(crate) fn add_slots(mut slots: [f32; SLOTS]) -> f32 {
-    for half in [8, 4, 2, 1] {
-        for slot in 0..half {
-            slots[slot] += slots[slot + half];
-        }
-    }
-    slots[0]
+pub(crate) fn add_slots(slots: [f32; SLOTS]) -> f32 {
+    let quarter = |at: usize| Vec4::from_slice(&slots[4 * at..]);
+    let four = (quarter(0) + quarter(2)) + (quarter(1) + quarter(3));
+    (four.x + four.z) + (four.y + four.w)
 }
 
 /// How an array of RGB values covers the sphere.
@@ -293,7 +292,8 @@ impl Sh {
     ) -> Result<Self, Error> {
         let (tiles, totals) =
             (source.check(directions.len(), radiance.len())?, SpinMutex::new(Totals::default()));
-        for_each(cpu.executor, 0..tiles, |tile| {
+        let executor = if radiance.len() < LEAST_TO_SHARE { &Serial } else { cpu.executor };
+        for_each(executor, 0..tiles, |tile| {
             add_tile(cpu, bands, source, directions, radiance, tile, &totals)
         });
         totals.into_inner().finish(bands, source)
