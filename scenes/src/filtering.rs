@@ -3,7 +3,9 @@
 use crate::backend::Backend;
 use crate::files::Picture;
 use anyhow::Result;
-use ghostlight_core::image::{Depth, Filter, Layout, Sampling, Transfer, rotated_size};
+use bytemuck::Pod;
+use ghostlight_core::frame::Size;
+use ghostlight_core::image::{Depth, Filter, Layout, Margin, Sampling, Transfer, rotated_size};
 use std::str::FromStr;
 
 /// Filters, each with the layout that it gives.
@@ -51,6 +53,23 @@ impl Chain {
         Ok(())
     }
 
+    /// The margin of all the filters together, if each has one.
+    pub(crate) fn margin(&self) -> Option<Margin> {
+        let (mut total, mut layout) = (Margin { rows: 0, grain: 1 }, self.source);
+        for (filter, next) in &self.links {
+            let Margin { rows, grain } = filter.margin(layout).ok()??;
+            total.rows = total.rows.checked_add(rows)?;
+            (total.grain, layout) = (total.grain.checked_mul(grain)?, *next);
+        }
+        Some(total)
+    }
+
+    /// A chain that has a margin, for a part of its picture.
+    pub(crate) fn for_part(&self, size: Size) -> Self {
+        let links = self.links.iter().map(|&(filter, layout)| (filter, Layout { size, ..layout }));
+        Self { source: Layout { size, ..self.source }, links: links.collect() }
+    }
+
     /// Runs the chain over a picture's samples.
     pub fn apply<B: Backend>(&self, backend: &B, picture: Picture) -> Result<Picture> {
         let (mut filters, mut layout) = (backend.filters()?, self.source);
@@ -75,19 +94,19 @@ impl<B: Backend> Runner<B> {
         Ok(Self { filters: backend.filters()?, buffers: [backend.buffer(0)?, backend.buffer(0)?] })
     }
 
-    /// The chain must end with [`Filter::Display`].
-    pub fn display(
+    /// The chain's last filter writes `target`, so it must have one.
+    pub fn run<T: Pod + Send + Sync>(
         &mut self,
         backend: &B,
         chain: &Chain,
         source: &B::Buffer<u8>,
-        pixels: &mut B::Buffer<u32>,
+        target: &mut B::Buffer<T>,
     ) -> Result<()> {
         let ([current, spare], mut layout) = (&mut self.buffers, chain.source);
         for (index, (filter, next)) in chain.links.iter().enumerate() {
             let from = (if index == 0 { source } else { &*current }, layout);
-            if *filter == Filter::Display {
-                return backend.filter(&mut self.filters, filter, from, (pixels, *next));
+            if index + 1 == chain.links.len() {
+                return backend.filter(&mut self.filters, filter, from, (target, *next));
             }
             backend.resize(spare, next.bytes())?;
             backend.filter(&mut self.filters, filter, from, (&mut *spare, *next))?;

@@ -5,7 +5,7 @@
 //! each of them, and up again to every row. With the step in proportion to sigma, the work for
 //! each pixel is constant, and the error is relative, in the faint tails as well.
 
-use super::{Depth, Filter, Layout};
+use super::{Depth, Filter, Layout, Margin};
 use crate::Error;
 use core::ops::Range;
 
@@ -101,6 +101,10 @@ impl GaussianPlan {
     /// Whether there are fewer coarse rows than rows. If not, there is no sum up again.
     pub fn is_coarse(&self) -> bool {
         self.step > 1
+    }
+
+    pub(super) fn margin(&self) -> Margin {
+        Margin { rows: self.radius * if self.is_coarse() { 2 } else { 1 }, grain: self.step }
     }
 
     /// Coarse rows above the image.

@@ -98,6 +98,16 @@ pub enum Filter {
     Display,
 }
 
+/// What a filter needs around some rows, if it is given only a part of a tall image. They then get
+/// the same bits as in the whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Margin {
+    /// The part has at least this many more rows above and below, where the image has them.
+    pub rows: usize,
+    /// The part starts at a multiple of this.
+    pub grain: usize,
+}
+
 impl Filter {
     /// Checks the filter's settings, and that it can lead from one layout to the other.
     pub fn check(&self, source: Layout, target: Layout) -> Result<(), Error> {
@@ -152,6 +162,23 @@ impl Filter {
             _ => 0,
         };
         Ok(bytes.div_ceil(size_of::<u64>()))
+    }
+
+    /// The margin for filtering an image in parts, or `None` for a warp and for `Display`.
+    pub fn margin(&self, source: Layout) -> Result<Option<Margin>, Error> {
+        let none = Margin { rows: 0, grain: 1 };
+        Ok(match *self {
+            Self::Box { width } => {
+                self.check(source, source)?;
+                let grain = if source.depth == Depth::F32 { width as usize } else { 1 };
+                Some(Margin { rows: width as usize / 2, grain })
+            }
+            Self::Gaussian { sigma } => {
+                Some(GaussianPlan::new(source, sigma)?.map_or(none, |plan| plan.margin()))
+            }
+            Self::Rotate { .. } | Self::Resize(_) | Self::Display => None,
+            Self::Invert | Self::Convert(_) => Some(none),
+        })
     }
 
     /// Filters `source` into `target`. What `scratch` holds does not matter.

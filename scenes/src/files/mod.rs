@@ -5,6 +5,7 @@ mod environment;
 mod framing;
 mod gltf;
 mod jpeg;
+mod jpeg_stream;
 mod map;
 mod output;
 mod picture;
@@ -14,6 +15,7 @@ mod scene_schema;
 
 pub use environment::Environment;
 pub use gltf::{Model, Posed};
+pub use jpeg_stream::stream_jpeg;
 pub use map::{open_grid, open_queries, parse_map, parse_queries};
 pub use output::{encode_frame, save_frame, save_frame_as_new, write_whole};
 pub use picture::{Picture, PictureFormat};

@@ -36,10 +36,17 @@ const COLOR_TYPES: [(ColorType, Channels, Depth); 10] = [
     (ColorType::Rgba32F, Channels::Rgba, Depth::F32),
 ];
 
+pub(super) const LIMIT_MB: u64 = 8192;
+
+/// A CMYK file arrives as RGB, which its profile no longer describes.
+pub(super) fn is_kept(profile: &[u8]) -> bool {
+    profile.get(16..20) != Some(b"CMYK")
+}
+
 impl Picture {
     /// Reads a picture of any format that its content shows, and applies its EXIF orientation.
     pub fn open(path: &Path) -> Result<Self> {
-        let file = read(path, 8192)?;
+        let file = read(path, LIMIT_MB)?;
         Self::decode(&file, ImageFormat::from_path(path).ok())
             .with_context(|| format!("cannot read {}", path.display()))
     }
@@ -66,8 +73,7 @@ impl Picture {
             .context("its colour type is not supported")?;
         let (icc_profile, orientation) =
             (decoder.icc_profile().map_err(flatten)?, decoder.orientation().map_err(flatten)?);
-        // A CMYK file arrives as RGB, which its profile no longer describes.
-        let icc_profile = icc_profile.filter(|profile| profile.get(16..20) != Some(b"CMYK"));
+        let icc_profile = icc_profile.filter(|profile| is_kept(profile));
 
         let layout = Layout { size, channels, depth };
         let mut bytes = bytemuck::allocation::try_zeroed_vec(layout.bytes())
@@ -188,7 +194,11 @@ impl Picture {
                     &image,
                     profile,
                 ),
-                ImageFormat::Jpeg => jpeg::encode(writer, &image, profile.as_deref()),
+                ImageFormat::Jpeg => {
+                    let (size, profile) = (self.layout.size, profile.as_deref());
+                    let jpeg = jpeg::Writer { size, is_grey: grey, profile };
+                    jpeg.join(writer, jpeg.encode(0, image.as_bytes())?)
+                }
                 ImageFormat::Tiff => encode(TiffEncoder::new(writer), &image, profile),
                 ImageFormat::WebP => encode(WebPEncoder::new_lossless(writer), &image, profile),
                 other => Ok(image.write_to(writer, other)?),

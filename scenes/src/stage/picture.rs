@@ -87,7 +87,7 @@ impl<B: Backend> Stage<B> for PictureStage<B> {
             Filter::Display,
             Layout { size: view.size, channels: Channels::Four, depth: Depth::U8 },
         );
-        self.runner.display(backend, chain, &self.source, pixels)?;
+        self.runner.run(backend, chain, &self.source, pixels)?;
         Ok(Progress { samples: 1, finished: view.quality != crate::Quality::Draft })
     }
 }
