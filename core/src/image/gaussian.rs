@@ -1,25 +1,26 @@
 //! The Gaussian blur's three weighted sums; [`GaussianPlan`] explains them.
 //!
-//! Several rows are summed for each chunk of columns in turn, so that the taps which they share
-//! come from the nearest cache. A wide image is cut into strips, to keep the rest in the next one.
+//! Rows are summed down and up in batches, which share their taps. A wide image is cut into
+//! strips, to keep the rows in use within the second cache.
 
 use super::bands::{Band, Bands, Scratch};
 use super::gaussian_narrow::{self, with_taps};
-use super::row_sums::{Arithmetic, Chunk, Fixed, Float, MOST_CHUNK};
+use super::row_batch::{BATCH, BLOCK, Terms, sum_batch};
+use super::row_sums::{Arithmetic, Fixed, Float, MOST_CHUNK};
 use super::sample::{with_count, with_sample};
-use super::{GaussianPlan, Image, Taps};
+use super::{Depth, GaussianPlan, Image, Sample, Taps};
 use crate::math::lanes::{Simd, apart};
-use crate::math::prefetch::prefetch_part;
+use crate::math::prefetch::{prefetch_for_later, prefetch_part};
 use bytemuck::Zeroable;
 use core::ops::Range;
 use fearless_simd::dispatch;
 
-/// Coarse rows, and rows of the target, that are made together.
-const DOWN_BATCH: usize = gaussian_narrow::ROWS;
-const UP_BATCH: usize = 8;
 const MOST_UP_TAPS: usize = GaussianPlan::MOST_UP_TAPS;
-/// The bytes of a strip's row of sums, unless the blur is so wide that strips would overlap much.
-const STRIP_BYTES: usize = 16 * 1024;
+/// The samples across a strip of floats and of fixed point, unless the blur is so wide that strips
+/// would overlap much.
+const STRIP: [usize; 2] = [3 * 1024, 8 * 1024];
+/// How many bytes ahead rows are prefetched. So many are in use at once that more would not fit.
+const AHEAD: usize = 512;
 
 /// Lengths in samples.
 #[derive(Clone, Copy)]
@@ -39,7 +40,7 @@ impl Shape {
     fn new(plan: &GaussianPlan) -> Self {
         let side = (plan.across_radius() * plan.layout.channels.count()).next_multiple_of(32);
         let (len, bytes) = (plan.layout.row_len(), if plan.is_fixed_point() { 2 } else { 4 });
-        let strips = len.div_ceil((STRIP_BYTES / bytes).max(16 * side));
+        let strips = len.div_ceil(STRIP[usize::from(plan.is_fixed_point())].max(16 * side));
         let strip = len.div_ceil(strips).next_multiple_of(MOST_CHUNK);
         let stride = |len: usize| ((len * bytes / 64) | 1) * 64 / bytes;
         Self {
@@ -47,7 +48,7 @@ impl Shape {
             strip,
             ring_stride: stride(strip),
             down_stride: stride(strip + 2 * side + MOST_CHUNK),
-            ring_rows: if plan.is_coarse() { plan.most_up_taps() + DOWN_BATCH - 1 } else { 0 },
+            ring_rows: if plan.is_coarse() { plan.most_up_taps() + BATCH - 1 } else { 0 },
             weights: GaussianPlan::weights_len(
                 plan.most_down_taps().max(2 * plan.across_radius() + 1),
             ),
@@ -57,9 +58,9 @@ impl Shape {
 
 pub(super) fn scratch_bytes(plan: &GaussianPlan) -> usize {
     let Shape { ring_stride, down_stride, ring_rows, weights, .. } = Shape::new(plan);
-    let (down, factors) = (DOWN_BATCH * down_stride, plan.layout.row_len() + MOST_CHUNK);
+    let (down, factors) = (BATCH * down_stride, plan.layout.row_len() + MOST_CHUNK);
     Scratch::bytes_for(
-        [down, ring_rows * ring_stride, factors, weights, weights, DOWN_BATCH * weights]
+        [down, ring_rows * ring_stride, factors, weights, weights, BATCH * weights]
             .map(|len| 4 * len),
     )
 }
@@ -67,11 +68,11 @@ pub(super) fn scratch_bytes(plan: &GaussianPlan) -> usize {
 pub(super) fn blur(bands: Bands<'_>, source: Image<'_>, plan: &GaussianPlan) {
     bands.run(1, |level, band, scratch| {
         dispatch!(level, simd => if plan.is_fixed_point() {
-            blur_band::<_, Fixed<_>>(simd, source, plan, band, scratch);
+            blur_in_batches::<_, Fixed<_>>(simd, source, plan, band, scratch);
         } else if source.layout.channels.has_alpha() {
-            with_sample!(source.layout.depth, T => blur_band::<_, Float<_, T, true>>(simd, source, plan, band, scratch));
+            with_sample!(source.layout.depth, T => blur_in_batches::<_, Float<_, T, true>>(simd, source, plan, band, scratch));
         } else {
-            with_sample!(source.layout.depth, T => blur_band::<_, Float<_, T, false>>(simd, source, plan, band, scratch));
+            with_sample!(source.layout.depth, T => blur_in_batches::<_, Float<_, T, false>>(simd, source, plan, band, scratch));
         });
     });
 }
@@ -92,9 +93,9 @@ fn convert_weights<S: Simd, A: Arithmetic<S>>(weights: &[f32], converted: &mut [
 
 /// Writes a chunk of the target, or as much as a short row holds.
 #[inline(always)]
-fn write<S: Simd, A: Arithmetic<S>>(math: A, chunk: Chunk<S, A>, rest: &mut [A::Sample]) {
-    if let Some(samples) = rest.get_mut(..A::CHUNK) {
-        prefetch_part(samples, 2 * size_of_val(samples));
+fn write<S: Simd, A: Arithmetic<S>, const N: usize>(math: A, chunk: [A::Vector; N], rest: &mut [A::Sample]) {
+    if let Some(samples) = rest.get_mut(..N * A::LANES) {
+        prefetch_part(samples, AHEAD);
         math.narrow(chunk, samples);
     } else {
         let mut samples = [A::Sample::zeroed(); MOST_CHUNK];
@@ -121,7 +122,7 @@ struct Blur<'a, S: Simd, A: Arithmetic<S>> {
     columns: Range<usize>,
     /// A batch of sums down, each starting `side` before the strip, and zero outside the image.
     down: &'a mut [A::Value],
-    down_sums: [DownSum; DOWN_BATCH],
+    down_sums: [DownSum; BATCH],
     down_weights: &'a mut [u32],
     raw_weights: &'a mut [f32],
     across_weights: &'a [u32],
@@ -129,7 +130,7 @@ struct Blur<'a, S: Simd, A: Arithmetic<S>> {
     factors: &'a [f32],
     /// The latest coarse rows, and their totals.
     ring: &'a mut [A::Value],
-    totals: [f32; MOST_UP_TAPS + DOWN_BATCH],
+    totals: [f32; MOST_UP_TAPS + BATCH],
 }
 
 impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
@@ -152,9 +153,9 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
             plan,
             shape,
             columns: 0..0,
-            down: scratch.take(DOWN_BATCH * shape.down_stride),
+            down: scratch.take(BATCH * shape.down_stride),
             down_sums: Default::default(),
-            down_weights: scratch.take(DOWN_BATCH * shape.weights),
+            down_weights: scratch.take(BATCH * shape.weights),
             raw_weights,
             across_weights,
             factors,
@@ -168,8 +169,9 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
         A::new(self.simd, self.plan.layout.channels.count())
     }
 
+    /// `SHORT` rows do not fill a block, and `LONG` sums may have several groups.
     #[inline(always)]
-    fn sum_down<const SHORT: bool>(&mut self, batch: Range<usize>) {
+    fn sum_down<const SHORT: bool, const LONG: bool, const K: usize>(&mut self, batch: Range<usize>) {
         let (math, plan, shape, count) = (self.math(), self.plan, self.shape, batch.len());
         let slots =
             self.down_sums.iter_mut().zip(self.down_weights.chunks_exact_mut(shape.weights));
@@ -186,7 +188,7 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
         let Range { start, end } = self.columns;
         let reach = start.saturating_sub(shape.side)..len.min(end + shape.side);
         let taps = plan.most_down_taps();
-        let alike = count == DOWN_BATCH && self.down_sums.iter().all(|sum| sum.taps.count == taps);
+        let alike = count == BATCH && self.down_sums.iter().all(|sum| sum.taps.count == taps);
         if A::FIXED && !SHORT && !plan.is_coarse() && alike {
             let bytes =
                 (&self.source.bytes[self.down_sums[0].taps.first * stride + reach.start..], stride);
@@ -198,48 +200,49 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
                 return;
             }
         }
-        let mut short_row = [A::Sample::zeroed(); MOST_CHUNK];
-        // One more chunk is a small price for loads that each lie within a cache line.
+        let (mut short_row, block) = ([A::Sample::zeroed(); MOST_CHUNK], BLOCK * A::LANES);
+        let mut terms = [Terms::default(); BATCH];
+        for (slot, DownSum { taps, .. }) in self.down_sums[..count].iter().enumerate() {
+            terms[slot] = Terms::new(taps.first, taps.count, &self.down_weights[slot * shape.weights..]);
+        }
+        let bottom = self.down_sums[count - 1].taps.first + self.down_sums[count - 1].taps.count;
+        // One more block is a small price for loads that each lie within a cache line.
         let skew =
             samples[reach.start..].as_ptr().addr().wrapping_neg() % 64 / size_of::<A::Sample>();
         let aligns = self.source.stride.is_multiple_of(64)
             && skew.is_multiple_of(4)
-            && skew <= A::CHUNK
-            && reach.len() >= 16 * A::CHUNK;
+            && skew <= block
+            && reach.len() >= 16 * block;
         let rest = reach.start + if aligns { skew } else { 0 }..reach.end;
-        for at in
-            (rest != reach).then_some(reach.start).into_iter().chain(chunk_starts(&rest, A::CHUNK))
-        {
-            for (slot, &DownSum { taps, .. }) in self.down_sums[..count].iter().enumerate() {
-                // The rows that no sum has read yet are far away, and too many for a CPU to foresee.
-                let end = taps.first + taps.count;
-                for row in end.saturating_sub(plan.step)..end {
-                    prefetch_part(
-                        &samples[..if SHORT { 0 } else { A::CHUNK }],
-                        (row * stride + at + 2 * A::CHUNK) * size_of::<A::Sample>(),
-                    );
-                }
-                let mut next = taps.first * stride + at;
-                let sum = math.sum(
-                    taps.count,
-                    &self.down_weights[slot * shape.weights..],
-                    #[inline(always)]
-                    || {
-                        let from = next;
-                        next = next.wrapping_add(stride);
-                        if SHORT {
-                            short_row[..len].copy_from_slice(&samples[from..][..len]);
-                        }
-                        math.widen(if SHORT { &short_row } else { &samples[from..] })
-                    },
+        for at in (rest != reach).then_some(reach.start).into_iter().chain(chunk_starts(&rest, block)) {
+            // The rows that no sum has read yet are far away, and too many for a CPU to foresee.
+            for row in bottom.saturating_sub(count * plan.step)..bottom {
+                prefetch_part(
+                    &samples[..if SHORT { 0 } else { block }],
+                    (row * stride + at) * size_of::<A::Sample>() + AHEAD,
                 );
-                let sums = &mut self.down[slot * shape.down_stride + shape.side + at - start..];
-                math.store(math.ordered(sum), sums);
-                if SHORT {
-                    // A sum of zeros is not zero in fixed point.
-                    bytemuck::fill_zeroes(&mut sums[len..A::CHUNK]);
-                }
             }
+            sum_batch::<S, A, K, LONG>(
+                math,
+                (&terms, count),
+                #[inline(always)]
+                |row| {
+                    let samples = &samples[row * stride + at..];
+                    if SHORT {
+                        short_row[..len].copy_from_slice(&samples[..len]);
+                    }
+                    math.widen(if SHORT { &short_row } else { samples })
+                },
+                #[inline(always)]
+                |slot, sum| {
+                    let values = &mut self.down[slot * shape.down_stride + shape.side + at - start..];
+                    math.store(math.ordered(sum), values);
+                    if SHORT {
+                        // A sum of zeros is not zero in fixed point.
+                        bytemuck::fill_zeroes(&mut values[len..block]);
+                    }
+                },
+            );
         }
     }
 
@@ -257,6 +260,8 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
             } else {
                 (&mut [][..], band.row(coarse))
             };
+            let Taps { first, count } = self.down_sums[slot].taps;
+            let later = first + count + (BATCH - 1) * plan.step..first + count + BATCH * plan.step;
             // Whole chunks clear of the edges, if the narrow sum has made them.
             let mut done = 0..0;
             let Range { start, end } = self.columns;
@@ -274,6 +279,11 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
             for at in chunk_starts(&self.columns, A::CHUNK)
                 .filter(|at| *at < done.start || at + A::CHUNK > done.end)
             {
+                // This sum needs nothing from memory, and floats keep the next batch waiting for it.
+                for row in later.clone().filter(|_| A::Sample::DEPTH == Depth::F32) {
+                    let line = self.source.bytes.as_ptr().wrapping_add(row * self.source.stride);
+                    prefetch_for_later(line.wrapping_add(4 * at), 4 * A::CHUNK);
+                }
                 let values = &down[at - self.columns.start..];
                 let mut sum = math.sum_along::<C>(2 * radius + 1, self.across_weights, values);
                 if at < inner.start * channels || at + A::CHUNK > inner.end * channels {
@@ -294,10 +304,10 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
 
     /// Makes some of `rows` from the coarse rows before `made`, and returns how many.
     #[inline(always)]
-    fn sum_up(&self, rows: Range<usize>, made: usize, band: &mut Band<'_>) -> usize {
+    fn sum_up<const K: usize>(&self, rows: Range<usize>, made: usize, band: &mut Band<'_>) -> usize {
         let (math, plan, Shape { ring_rows, ring_stride, .. }) =
             (self.math(), self.plan, self.shape);
-        let (mut sums, mut count) = ([(0, 0, [0; MOST_UP_TAPS + 1]); UP_BATCH], 0);
+        let (mut sums, mut count) = ([(0, 0, [0; MOST_UP_TAPS + 1]); BATCH], 0);
         for (y, sum) in rows.clone().zip(&mut sums) {
             let (taps, mut weights) = (plan.up_taps(y), [0.0; MOST_UP_TAPS]);
             if taps.first + taps.count > made {
@@ -310,31 +320,55 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
             };
             plan.up_weights(y, total_of, &mut weights);
             convert_weights::<S, A>(&weights[..taps.count], &mut sum.2);
-            (sum.0, sum.1, count) = (first * ring_stride, taps.count, count + 1);
+            (sum.0, sum.1, count) = (taps.first, taps.count, count + 1);
         }
-        let ring = &*self.ring;
-        for at in chunk_starts(&self.columns, A::CHUNK).take_while(|_| count > 0) {
-            for (y, (first, taps, weights)) in rows.clone().zip(&sums[..count]) {
-                let mut next = first + at - self.columns.start;
-                let sum = math.sum(
-                    *taps,
-                    weights,
-                    #[inline(always)]
-                    || {
-                        let from = if next < ring.len() { next } else { next - ring.len() };
-                        next += ring_stride;
-                        math.load(&ring[from..])
-                    },
-                );
-                write(math, sum, &mut band.row(y)[at..]);
-            }
+        if count == 0 {
+            return 0;
+        }
+        let mut terms = [Terms::default(); BATCH];
+        for (terms, (first, taps, weights)) in terms.iter_mut().zip(&sums[..count]) {
+            *terms = Terms::new(*first, *taps, weights);
+        }
+        let (ring, lap) = (&*self.ring, sums[0].0 / ring_rows * ring_rows);
+        let mut targets: [&mut [A::Sample]; BATCH] = Default::default();
+        for (target, row) in targets.iter_mut().zip(band.rows_from::<BATCH>(rows.start)).take(count) {
+            *target = bytemuck::cast_slice_mut(row);
+        }
+        for at in chunk_starts(&self.columns, BLOCK * A::LANES) {
+            sum_batch::<S, A, K, false>(
+                math,
+                (&terms, count),
+                #[inline(always)]
+                |coarse| {
+                    let from = (coarse - lap) * ring_stride + at - self.columns.start;
+                    math.load(&ring[if from < ring.len() { from } else { from - ring.len() }..])
+                },
+                #[inline(always)]
+                |index, sum| write(math, sum, &mut targets[index][at..]),
+            );
         }
         count
     }
 }
 
+/// As many sums share their loads as the registers can hold.
+#[inline(always)]
+fn blur_in_batches<S: Simd, A: Arithmetic<S>>(
+    simd: S,
+    source: Image<'_>,
+    plan: &GaussianPlan,
+    band: Band<'_>,
+    scratch: Scratch<'_>,
+) {
+    if const { size_of::<A::Vector>() == 64 || cfg!(target_arch = "aarch64") } {
+        blur_band::<S, A, 4>(simd, source, plan, band, scratch);
+    } else {
+        blur_band::<S, A, 2>(simd, source, plan, band, scratch);
+    }
+}
+
 #[inline(never)]
-fn blur_band<S: Simd, A: Arithmetic<S>>(
+fn blur_band<S: Simd, A: Arithmetic<S>, const K: usize>(
     simd: S,
     source: Image<'_>,
     plan: &GaussianPlan,
@@ -344,32 +378,30 @@ fn blur_band<S: Simd, A: Arithmetic<S>>(
     let (mut blur, len) = (Blur::<S, A>::new(simd, source, plan, scratch), plan.layout.row_len());
     let last = plan.up_taps(band.rows.end - 1);
     let coarse_rows = plan.up_taps(band.rows.start).first..last.first + last.count;
-    for start in chunk_starts(&(0..len), blur.shape.strip) {
+    for start in (0..len).step_by(blur.shape.strip) {
+        let start = start.min(len.saturating_sub(A::CHUNK));
         blur.columns = start..len.min(start + blur.shape.strip);
         bytemuck::fill_zeroes(blur.down);
         let mut rows = band.rows.clone();
-        for first in coarse_rows.clone().step_by(DOWN_BATCH) {
-            let made = coarse_rows.end.min(first + DOWN_BATCH);
-            if len < A::CHUNK {
-                apart(
-                    simd,
-                    #[inline(always)]
-                    || blur.sum_down::<true>(first..made),
-                );
-            } else {
-                apart(
-                    simd,
-                    #[inline(always)]
-                    || blur.sum_down::<false>(first..made),
-                );
+        for first in coarse_rows.clone().step_by(BATCH) {
+            let made = coarse_rows.end.min(first + BATCH);
+            macro_rules! sum_down {
+                ($short:literal, $long:literal) => {
+                    apart(simd, #[inline(always)] || blur.sum_down::<$short, $long, K>(first..made))
+                };
+            }
+            match (len < BLOCK * A::LANES, plan.most_down_taps() > GaussianPlan::GROUP) {
+                (true, _) => sum_down!(true, true),
+                (false, true) => sum_down!(false, true),
+                (false, false) => sum_down!(false, false),
             }
             with_count!(plan.layout.channels.count(), C => apart(simd, #[inline(always)] || blur.sum_across::<C>(first..made, &mut band)));
-            let mut count = if plan.is_coarse() { UP_BATCH } else { 0 };
-            while count == UP_BATCH {
+            let mut count = if plan.is_coarse() { BATCH } else { 0 };
+            while count == BATCH {
                 count = apart(
                     simd,
                     #[inline(always)]
-                    || blur.sum_up(rows.clone(), made, &mut band),
+                    || blur.sum_up::<K>(rows.clone(), made, &mut band),
                 );
                 rows.start += count;
             }

@@ -1,13 +1,11 @@
 //! The fixed-point sums of a narrow Gaussian, unrolled over their taps, with the same results as
 //! the general ones. Such sums are too short to repay the start of a loop.
 
+use super::row_batch::BATCH;
 use super::sample::multiply_high;
 use crate::math::lanes::Simd;
 use crate::math::prefetch::{AHEAD, prefetch};
 use fearless_simd::prelude::*;
-
-/// Rows that are summed together, and share the work of widening their taps.
-pub(super) const ROWS: usize = 4;
 
 /// Runs `$body` with a number of taps as the constant `$TAPS`, if it is a narrow blur's.
 macro_rules! with_taps {
@@ -47,7 +45,7 @@ fn sum<S: Simd, const TAPS: usize>(
     total
 }
 
-/// Sums `len` bytes, at least a vector, of the rows in `bytes`, for each of `ROWS` rows of `sums`.
+/// Sums `len` bytes, at least a vector, of the rows in `bytes`, for each of `BATCH` rows of `sums`.
 #[inline(always)]
 pub(super) fn sum_down<S: Simd, const TAPS: usize>(
     simd: S,
@@ -57,7 +55,7 @@ pub(super) fn sum_down<S: Simd, const TAPS: usize>(
     (sums, sums_stride): (&mut [u16], usize),
 ) {
     let (weights, vector) = (splat_all::<S, TAPS>(simd, weights), S::u8s::LEN);
-    let bytes = &bytes[..(TAPS + ROWS - 2) * stride + len];
+    let bytes = &bytes[..(TAPS + BATCH - 2) * stride + len];
     for at in (0..len).step_by(vector) {
         let at = at.min(len - vector);
         // All loads come first: the compiler would keep every product across their bounds checks.
@@ -69,7 +67,7 @@ pub(super) fn sum_down<S: Simd, const TAPS: usize>(
             })*};
         }
         each!(y in 0 1 2 3 4 5 6 7 8 9 10 11 => {
-            if y < TAPS + ROWS - 1 {
+            if y < TAPS + BATCH - 1 {
                 let row = &bytes[y * stride + at..][..vector];
                 if y + 1 >= TAPS {
                     prefetch(row, AHEAD / 2);

@@ -23,6 +23,7 @@ mod gaussian;
 mod gaussian_narrow;
 mod gaussian_plan;
 mod point;
+mod row_batch;
 mod row_sums;
 mod sample;
 mod view;

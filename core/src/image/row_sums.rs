@@ -21,7 +21,8 @@ pub(super) trait Arithmetic<S: Simd>: Copy {
     type Value: Pod;
     type Vector: Copy;
     /// The samples in a chunk.
-    const CHUNK: usize;
+    const CHUNK: usize = UNROLL * Self::LANES;
+    const LANES: usize = size_of::<Self::Vector>() / size_of::<Self::Value>();
     const FIXED: bool = size_of::<Self::Value>() == 2;
 
     fn new(simd: S, channels: usize) -> Self;
@@ -31,17 +32,17 @@ pub(super) trait Arithmetic<S: Simd>: Copy {
     fn zero(self, terms: usize) -> Self::Vector;
     fn add_term(self, total: Self::Vector, value: Self::Vector, weight: u32) -> Self::Vector;
     fn add_group(self, total: Self::Vector, group: Self::Vector, weight: u32) -> Self::Vector;
-    fn load(self, values: &[Self::Value]) -> Chunk<S, Self>;
-    fn store(self, chunk: Chunk<S, Self>, values: &mut [Self::Value]);
+    fn load<const N: usize>(self, values: &[Self::Value]) -> [Self::Vector; N];
+    fn store<const N: usize>(self, chunk: [Self::Vector; N], values: &mut [Self::Value]);
     /// Converts samples, in an order that [`ordered`](Self::ordered) undoes after the sum.
-    fn widen(self, samples: &[Self::Sample]) -> Chunk<S, Self>;
-    fn ordered(self, chunk: Chunk<S, Self>) -> Chunk<S, Self>;
-    fn narrow(self, chunk: Chunk<S, Self>, samples: &mut [Self::Sample]);
+    fn widen<const N: usize>(self, samples: &[Self::Sample]) -> [Self::Vector; N];
+    fn ordered<const N: usize>(self, chunk: [Self::Vector; N]) -> [Self::Vector; N];
+    fn narrow<const N: usize>(self, chunk: [Self::Vector; N], samples: &mut [Self::Sample]);
     /// A factor of 1 changes nothing.
     fn scale(value: Self::Value, factor: f32) -> Self::Value;
 
     #[inline(always)]
-    fn add_chunk(self, totals: &mut Chunk<S, Self>, values: Chunk<S, Self>, weight: u32) {
+    fn add_chunk<const N: usize>(self, totals: &mut [Self::Vector; N], values: [Self::Vector; N], weight: u32) {
         for (total, value) in totals.iter_mut().zip(values) {
             *total = self.add_term(*total, value, weight);
         }
@@ -169,10 +170,10 @@ pub(super) struct Float<S: Simd, T, const ALPHA: bool> {
 
 impl<S: Simd, T: Sample, const ALPHA: bool> Float<S, T, ALPHA> {
     #[inline(always)]
-    fn load_any<U: Sample>(self, samples: &[U]) -> [Floats<S>; UNROLL] {
-        let mut chunk = [Floats::splat(self.simd, 0.0); UNROLL];
+    fn load_any<U: Sample, const N: usize>(self, samples: &[U]) -> [Floats<S>; N] {
+        let mut chunk = [Floats::splat(self.simd, 0.0); N];
         for (vector, samples) in
-            chunk.iter_mut().zip(samples[..Self::CHUNK].chunks_exact(lanes::<S>()))
+            chunk.iter_mut().zip(samples[..N * Self::LANES].chunks_exact(lanes::<S>()))
         {
             *vector = load(self.simd, samples);
         }
@@ -184,7 +185,6 @@ impl<S: Simd, T: Sample, const ALPHA: bool> Arithmetic<S> for Float<S, T, ALPHA>
     type Sample = T;
     type Value = f32;
     type Vector = Floats<S>;
-    const CHUNK: usize = UNROLL * lanes::<S>();
 
     #[inline(always)]
     fn new(simd: S, channels: usize) -> Self {
@@ -207,17 +207,17 @@ impl<S: Simd, T: Sample, const ALPHA: bool> Arithmetic<S> for Float<S, T, ALPHA>
         total + group
     }
     #[inline(always)]
-    fn load(self, values: &[f32]) -> Chunk<S, Self> {
+    fn load<const N: usize>(self, values: &[f32]) -> [Self::Vector; N] {
         self.load_any(values)
     }
     #[inline(always)]
-    fn store(self, chunk: Chunk<S, Self>, values: &mut [f32]) {
-        for (values, vector) in values[..Self::CHUNK].chunks_exact_mut(lanes::<S>()).zip(chunk) {
+    fn store<const N: usize>(self, chunk: [Self::Vector; N], values: &mut [f32]) {
+        for (values, vector) in values[..N * Self::LANES].chunks_exact_mut(lanes::<S>()).zip(chunk) {
             vector.store(values);
         }
     }
     #[inline(always)]
-    fn widen(self, samples: &[T]) -> Chunk<S, Self> {
+    fn widen<const N: usize>(self, samples: &[T]) -> [Self::Vector; N] {
         let mut chunk = self.load_any(samples);
         for vector in &mut chunk {
             *vector = if ALPHA { self.alpha.weigh(*vector) } else { *vector };
@@ -225,12 +225,12 @@ impl<S: Simd, T: Sample, const ALPHA: bool> Arithmetic<S> for Float<S, T, ALPHA>
         chunk
     }
     #[inline(always)]
-    fn ordered(self, chunk: Chunk<S, Self>) -> Chunk<S, Self> {
+    fn ordered<const N: usize>(self, chunk: [Self::Vector; N]) -> [Self::Vector; N] {
         chunk
     }
     #[inline(always)]
-    fn narrow(self, chunk: Chunk<S, Self>, samples: &mut [T]) {
-        for (samples, vector) in samples[..Self::CHUNK].chunks_exact_mut(lanes::<S>()).zip(chunk) {
+    fn narrow<const N: usize>(self, chunk: [Self::Vector; N], samples: &mut [T]) {
+        for (samples, vector) in samples[..N * Self::LANES].chunks_exact_mut(lanes::<S>()).zip(chunk) {
             store(if ALPHA { self.alpha.unweigh(vector) } else { vector }, samples);
         }
     }
@@ -249,7 +249,6 @@ impl<S: Simd> Arithmetic<S> for Fixed<S> {
     type Sample = u8;
     type Value = u16;
     type Vector = S::u16s;
-    const CHUNK: usize = UNROLL * S::u16s::LEN;
 
     #[inline(always)]
     fn new(simd: S, _: usize) -> Self {
@@ -272,27 +271,27 @@ impl<S: Simd> Arithmetic<S> for Fixed<S> {
         self.add_term(total, group, weight)
     }
     #[inline(always)]
-    fn load(self, values: &[u16]) -> Chunk<S, Self> {
-        let mut chunk = [self.zero(0); UNROLL];
+    fn load<const N: usize>(self, values: &[u16]) -> [Self::Vector; N] {
+        let mut chunk = [self.zero(0); N];
         for (vector, values) in
-            chunk.iter_mut().zip(values[..Self::CHUNK].chunks_exact(S::u16s::LEN))
+            chunk.iter_mut().zip(values[..N * Self::LANES].chunks_exact(S::u16s::LEN))
         {
             *vector = S::u16s::from_slice(self.0, values);
         }
         chunk
     }
     #[inline(always)]
-    fn store(self, chunk: Chunk<S, Self>, values: &mut [u16]) {
-        for (values, vector) in values[..Self::CHUNK].chunks_exact_mut(S::u16s::LEN).zip(chunk) {
+    fn store<const N: usize>(self, chunk: [Self::Vector; N], values: &mut [u16]) {
+        for (values, vector) in values[..N * Self::LANES].chunks_exact_mut(S::u16s::LEN).zip(chunk) {
             vector.store_slice(values);
         }
     }
     /// Even and odd bytes go apart, which widens each in one operation.
     #[inline(always)]
-    fn widen(self, bytes: &[u8]) -> Chunk<S, Self> {
-        let mut chunk = [self.zero(0); UNROLL];
+    fn widen<const N: usize>(self, bytes: &[u8]) -> [Self::Vector; N] {
+        let mut chunk = [self.zero(0); N];
         for (halves, bytes) in
-            chunk.as_chunks_mut().0.iter_mut().zip(bytes[..Self::CHUNK].chunks_exact(S::u8s::LEN))
+            chunk.as_chunks_mut().0.iter_mut().zip(bytes[..N * Self::LANES].chunks_exact(S::u8s::LEN))
         {
             let pairs: S::u16s = S::u8s::from_slice(self.0, bytes).bitcast();
             *halves = [pairs << 8, pairs & 0xff00];
@@ -300,16 +299,16 @@ impl<S: Simd> Arithmetic<S> for Fixed<S> {
         chunk
     }
     #[inline(always)]
-    fn ordered(self, mut chunk: Chunk<S, Self>) -> Chunk<S, Self> {
+    fn ordered<const N: usize>(self, mut chunk: [Self::Vector; N]) -> [Self::Vector; N] {
         for [even, odd] in chunk.as_chunks_mut().0 {
             (*even, *odd) = even.interleave(*odd);
         }
         chunk
     }
     #[inline(always)]
-    fn narrow(self, chunk: Chunk<S, Self>, bytes: &mut [u8]) {
+    fn narrow<const N: usize>(self, chunk: [Self::Vector; N], bytes: &mut [u8]) {
         for (bytes, &[low, high]) in
-            bytes[..Self::CHUNK].chunks_exact_mut(S::u8s::LEN).zip(chunk.as_chunks().0)
+            bytes[..N * Self::LANES].chunks_exact_mut(S::u8s::LEN).zip(chunk.as_chunks().0)
         {
             (low + 128).to_bytes().unzip_high((high + 128).to_bytes()).store_slice(bytes);
         }

@@ -33,3 +33,16 @@ pub(crate) fn prefetch_part<T>(part: &[T], offset: usize) {
 pub(crate) fn prefetch_ahead<T>(part: &[T]) {
     prefetch_part(part, 2 * AHEAD);
 }
+
+/// Starts bringing `bytes` into the second cache, for use after other work has filled the first.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+#[allow(unsafe_code)]
+pub(crate) fn prefetch_for_later<T>(place: *const T, bytes: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for line in (0..bytes).step_by(64) {
+        use core::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: as in `prefetch_at`.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(place.wrapping_byte_add(line).cast()) };
+    }
+}
