@@ -17,8 +17,9 @@
 mod bands;
 mod box_float;
 mod box_integer;
+mod box_means;
 mod box_narrow;
-mod box_weighted;
+mod box_sums;
 mod gaussian;
 mod gaussian_narrow;
 mod gaussian_plan;
