@@ -23,9 +23,9 @@ pub(super) fn serves(layout: Layout, width: u32) -> bool {
 
 pub(super) fn blur(bands: Bands<'_>, source: Image<'_>) {
     bands.run(ROWS, |level, mut band, mut scratch: Scratch<'_>| {
-        let zeros = scratch.take(source.layout.row_len());
+        let [zeros, spare @ ..] = [(); ROWS].map(|()| scratch.take(source.layout.row_len()));
         zeros.fill(0);
-        dispatch!(level, simd => blur_band(simd, source, zeros, &mut band));
+        dispatch!(level, simd => blur_band(simd, source, (zeros, spare), &mut band));
     });
 }
 
@@ -43,6 +43,7 @@ struct Rows<'a> {
     /// For each target, half the count and 65,536 over it: inside, then at an edge.
     divisors: [[[u16; 2]; 2]; ROWS],
     channels: usize,
+    len: usize,
 }
 
 #[inline(always)]
@@ -62,18 +63,23 @@ impl Rows<'_> {
         // Places past the vector give zero.
         let beside = if edge == Edge::Left { places - step as u8 } else { places + step as u8 };
         let mut across = [[S::u16s::splat(simd, 0); 2]; ROWS + 2];
-        for (sums, row) in across.iter_mut().zip(&self.sources) {
-            prefetch(row, at + AHEAD);
-            let middle = load(simd, row, at);
+        let [before, after] = [Edge::Left, Edge::Right].map(|end| if edge == end { 0 } else { step });
+        for (index, (sums, row)) in across.iter_mut().zip(self.sources).enumerate() {
+            // Rows that are seen to have one length need one bounds check between them.
+            let row = &row[..self.len][at - before..][..before + bytes + after];
+            if index >= 2 {
+                prefetch(row, AHEAD);
+            }
+            let middle = load(simd, row, before);
             let left = if edge == Edge::Left {
                 middle.swizzle_dyn_precise(beside)
             } else {
-                load(simd, row, at - step)
+                load(simd, row, 0)
             };
             let right = if edge == Edge::Right {
                 middle.swizzle_dyn_precise(beside)
             } else {
-                load(simd, row, at + step)
+                load(simd, row, before + after)
             };
             *sums = [left + middle + right, (left >> 8) + (middle >> 8) + (right >> 8)];
         }
@@ -93,41 +99,50 @@ impl Rows<'_> {
                 }
                 *half = multiply_high::<S>(*half + rounder, factor);
             }
-            if let Some(target) = self.targets[row].get_mut(at..at + bytes) {
-                prefetch(target, AHEAD);
-                // A shift here would keep the compiler from finding the one instruction above.
-                (halves[0] | halves[1].swizzle_dyn_within_blocks((places ^ 1) & 15))
-                    .to_bytes()
-                    .store_slice(target);
-            }
+            let target = &mut self.targets[row][..self.len][at..at + bytes];
+            prefetch(target, AHEAD);
+            // A shift here would keep the compiler from finding the one instruction above.
+            (halves[0] | halves[1].swizzle_dyn_within_blocks((places ^ 1) & 15))
+                .to_bytes()
+                .store_slice(target);
         }
     }
 }
 
+/// The rows past the band's end go to the `spare` ones.
 #[inline(always)]
-fn blur_band<S: Simd>(simd: S, source: Image<'_>, zeros: &[u8], band: &mut Band<'_>) {
+fn blur_band<S: Simd>(simd: S, source: Image<'_>, (zeros, mut spare): (&[u8], [&mut [u8]; ROWS - 1]), band: &mut Band<'_>) {
     let (len, channels, height) = (zeros.len(), source.layout.channels.count(), source.height());
     // Counts up to 9 leave so small an excess in the factor that every quotient is exact.
     let by_rows = [1u32, 2, 3].map(|rows| {
         [3 * rows, 2 * rows].map(|count| [count as u16 / 2, 65_536u32.div_ceil(count) as u16])
     });
     for top in band.rows.clone().step_by(ROWS) {
-        let mut rows = Rows {
-            sources: [zeros; ROWS + 2],
-            targets: band.rows_from(top),
-            divisors: [by_rows[2]; ROWS],
-            channels,
-        };
-        for (y, row) in (top..).zip(&mut rows.sources) {
-            *row = &if (1..=height).contains(&y) { source.row(y - 1) } else { zeros }[..len];
+        let mut targets = band.rows_from::<ROWS>(top);
+        for (target, spare) in targets[1..].iter_mut().zip(&mut spare) {
+            if target.is_empty() {
+                *target = spare;
+            }
         }
-        for (y, divisors) in (top..height).zip(&mut rows.divisors) {
-            *divisors = by_rows[covered(y, 1, height) - 1];
+        let (mut sources, mut divisors) = ([zeros; ROWS + 2], [by_rows[2]; ROWS]);
+        for (index, row) in sources.iter_mut().enumerate() {
+            let y = (top + index).wrapping_sub(1);
+            *row = &if y < height { source.row(y) } else { zeros }[..len];
         }
-        let last = len - S::u8s::LEN;
+        for (index, divisors) in divisors.iter_mut().enumerate() {
+            *divisors = by_rows[covered((top + index).min(height - 1), 1, height) - 1];
+        }
+        let [a, b, c, d] = targets;
+        let targets = [&mut a[..len], &mut b[..len], &mut c[..len], &mut d[..len]];
+        let (bytes, skew) = (S::u8s::LEN, targets[0].as_ptr().addr() % S::u8s::LEN);
+        let mut rows = Rows { sources, targets, divisors, channels, len };
         rows.blur_vector(simd, 0, Edge::Left);
-        for at in (S::u8s::LEN..last).step_by(S::u8s::LEN) {
+        // In a long row, one more vector is a small price for stores that lie within a cache line.
+        let mut at = if len >= 16 * bytes && skew + channels <= bytes { bytes - skew } else { bytes };
+        let last = len - bytes;
+        while at < last {
             rows.blur_vector(simd, at.min(last - channels), Edge::None);
+            at += bytes;
         }
         rows.blur_vector(simd, last, Edge::Right);
     }
