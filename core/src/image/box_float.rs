@@ -6,25 +6,29 @@
 //! and nothing is ever subtracted.
 
 use super::bands::{Band, Bands, Scratch};
+use super::box_float_across::Across;
 use super::box_integer::covered;
 use super::sample::{Alpha, store, store_bits, with_count};
-use super::{Image, Layout};
-use crate::math::lanes::{Floats, MAX_LANES, Simd, lanes};
+use super::{Image, Layout, box_float_narrow};
+use crate::math::lanes::{Floats, MAX_LANES, Simd, apart, lanes};
 use crate::math::prefetch::{AHEAD, prefetch, prefetch_part};
 use fearless_simd::dispatch;
 
 /// Vectors that the sum upward carries at once.
 const UNROLL: usize = 8;
-/// A row goes through all its steps about this many samples at a time, within the nearest cache.
-const PIECE: usize = 256;
+/// Floats pass so quickly that memory needs more warning.
+pub(super) const FAR_AHEAD: usize = 4 * AHEAD;
 
-/// The running sums, the columns with zeros to each side, the windows and their counts.
-fn row_lens(layout: Layout, width: u32) -> [usize; 4] {
-    let (row, block) = (
-        layout.row_len().next_multiple_of(MAX_LANES),
-        (width.min(2 * layout.size.width()) as usize + 1) * layout.channels.count(),
-    );
-    [row, row + 2 * block + MAX_LANES, row + block, row]
+fn radius(width: u32, side: u32) -> usize {
+    (width / 2).min(side - 1) as usize
+}
+
+/// The running sums, the columns with zeros to each side, the windows, their counts, room for the
+/// sum across, and zeros.
+fn row_lens(layout: Layout, width: u32) -> [usize; 6] {
+    let row = layout.row_len().next_multiple_of(MAX_LANES);
+    let [past, room] = Across::room(layout, radius(width, layout.size.width()));
+    [row, row + past + MAX_LANES, row + past, row, room, row]
 }
 
 pub(super) fn scratch_bytes(layout: Layout, width: u32) -> usize {
@@ -32,8 +36,8 @@ pub(super) fn scratch_bytes(layout: Layout, width: u32) -> usize {
 }
 
 pub(super) fn blur(bands: Bands<'_>, source: Image<'_>, width: u32) {
-    let radius = |side: usize| (width as usize / 2).min(side - 1);
-    let (across, down) = (radius(source.width()), radius(source.height()));
+    let size = source.layout.size;
+    let (across, down) = (radius(width, size.width()), radius(width, size.height()));
     bands.run(2 * down + 1, |level, mut band, mut scratch| {
         let mut rows = row_lens(source.layout, width).map(|len| scratch.take(len));
         rows.iter_mut().for_each(|row| row.fill(0.0));
@@ -47,7 +51,7 @@ pub(super) fn blur(bands: Bands<'_>, source: Image<'_>, width: u32) {
 
 /// A vector from `at` on, with zeros past the row's end.
 #[inline(always)]
-fn load_padded<S: Simd>(simd: S, row: &[f32], at: usize) -> Floats<S> {
+pub(super) fn load_padded<S: Simd>(simd: S, row: &[f32], at: usize) -> Floats<S> {
     #[cold]
     fn padded(rest: &[f32]) -> [f32; MAX_LANES] {
         core::array::from_fn(|lane| rest.get(lane).copied().unwrap_or_default())
@@ -72,16 +76,16 @@ fn sum_upward<S: Simd, const ALPHA: bool, const N: usize>(
         if y >= down {
             let row = &source.row::<f32>(y - down)[at..];
             let row = if N > 1 { &row[..len] } else { row };
-            prefetch_part(&row[..if N > 1 { len } else { 0 }], 8 * len);
+            prefetch_part(&row[..if N > 1 { len } else { 0 }], 4 * len);
             for (index, sum) in sums.iter_mut().enumerate() {
                 let values = load_padded(simd, row, index * lanes::<S>());
-                *sum = *sum + if ALPHA { alpha.weigh(values) } else { values };
+                *sum = *sum + term::<S, ALPHA>(alpha, values);
             }
         }
         if y < band.rows.end {
             let row = &mut band.row::<f32>(y)[at..];
             let row = if N > 1 { &mut row[..len] } else { row };
-            prefetch_part(&row[..if N > 1 { len } else { 0 }], 8 * len);
+            prefetch_part(&row[..if N > 1 { len } else { 0 }], 4 * len);
             for (sum, samples) in sums.iter().zip(row.chunks_mut(lanes::<S>())) {
                 store_bits(sum.to_bits(), samples);
             }
@@ -96,117 +100,116 @@ fn blur_band<S: Simd, const ALPHA: bool>(
     across: usize,
     down: usize,
     band: &mut Band<'_>,
-    rows: [&mut [f32]; 4],
+    rows: [&mut [f32]; 6],
 ) {
-    let [running, columns, windows, counts] = rows;
+    let [running, columns, windows, counts, room, zeros] = rows;
     let (channels, len, vector) =
         (source.layout.channels.count(), source.layout.row_len(), lanes::<S>());
-    let (alpha, width) = (Alpha::new(simd, channels), 2 * across + 1);
     for (x, counts) in counts[..len].chunks_exact_mut(channels).enumerate() {
         counts.fill(covered(x, across, source.width()) as f32);
     }
     counts[len..].fill(1.0);
-    let term = {
-        #[inline(always)]
-        |row: &[f32], at| {
-            let values = load_padded(simd, row, at);
-            if ALPHA { alpha.weigh(values) } else { values }
+    let row_at = |y: usize| if y < source.height() { source.row::<f32>(y) } else { &zeros[..len] };
+    if [across, down] == [1; 2] {
+        for y in band.rows.clone() {
+            let [above, below] = [row_at(y.wrapping_sub(1)), row_at(y + 1)];
+            let three = if y % 3 == 1 { [row_at(y), above, below] } else { [row_at(y), below, above] };
+            let rows = covered(y, down, source.height()) as f32;
+            with_count!(channels, C => apart(simd, #[inline(always)] || box_float_narrow::blur_row::<S, ALPHA, C>(simd, three, (counts, rows), band.row(y))));
         }
-    };
-    // Whole blocks, and whole vectors.
-    let piece = PIECE.next_multiple_of(
-        width * channels * if channels == 3 { vector } else { vector.div_ceil(channels) },
-    );
+        return;
+    }
+    let (alpha, sums_across) = (Alpha::new(simd, channels), Across::new(source.layout, across, vector));
+    // The image's own columns start at a cache line.
+    let side = across * channels;
+    let columns = &mut columns[side.wrapping_neg() % MAX_LANES..];
     for top in band.rows.clone().step_by(2 * down + 1) {
-        // Three rows are quicker to add afresh for each window, in the same order.
-        let upward = if down == 1 { 0 } else { len };
-        let whole = upward - upward % (UNROLL * vector);
+        let whole = len - len % (UNROLL * vector);
         for at in (0..whole).step_by(UNROLL * vector) {
             sum_upward::<S, ALPHA, UNROLL>((simd, alpha), source, (top, down, at), band);
         }
-        for at in (whole..upward).step_by(vector) {
+        for at in (whole..len).step_by(vector) {
             sum_upward::<S, ALPHA, 1>((simd, alpha), source, (top, down, at), band);
         }
-        running[..upward].fill(0.0);
+        running.fill(0.0);
         for y in top..band.rows.end.min(top + 2 * down + 1) {
-            let row_at = |y: usize| if y < source.height() { source.row::<f32>(y) } else { &[] };
-            let entering = if y > top || down == 1 { row_at(y + down) } else { &[] };
-            let above = row_at(y.wrapping_sub(1));
-            let three = if y == top + 1 {
-                [row_at(y), above, entering]
-            } else {
-                [row_at(y), entering, above]
-            };
+            let entering = if y > top { row_at(y + down) } else { &zeros[..len] };
             let (target, rows, mut made) =
                 (band.row::<f32>(y), covered(y, down, source.height()) as f32, 0);
-            for start in (0..len).step_by(piece) {
-                let end = len.min(start + piece);
-                let needed = len.min(end + across * channels).next_multiple_of(vector);
-                let sums = running[made..needed]
-                    .chunks_exact_mut(vector)
-                    .zip(columns[across * channels + made..].chunks_exact_mut(vector));
-                for (at, (running, column)) in (made..).step_by(vector).zip(sums) {
-                    if down == 1 {
-                        (term(three[0], at) + 0.0 + term(three[1], at) + term(three[2], at))
-                            .store(column);
-                    } else {
-                        let below = Floats::load(simd, running) + term(entering, at);
-                        below.store(running);
-                        (load_padded(simd, target, at) + below).store(column);
-                    }
-                }
+            for start in (0..len).step_by(sums_across.piece) {
+                let end = len.min(start + sums_across.piece);
+                let needed = len.min((end + side).next_multiple_of(vector));
+                let terms = [&entering[made..needed], &target[made..needed]];
+                let sums = [&mut running[made..], &mut columns[side + made..]];
+                sum_downward::<S, ALPHA>((simd, alpha), terms, sums);
                 made = needed;
-                let pixels = (end - start) / channels;
-                with_count!(channels, C => match across {
-                    1 => sum_across::<C, 3>(&columns[start..], 3, pixels, windows),
-                    _ => sum_across::<C, 0>(&columns[start..], width, pixels, windows),
-                });
-                let vectors =
-                    windows.chunks_exact(vector).zip(counts[start..].chunks_exact(vector));
-                for (at, ((sums, counts), target)) in
-                    (made..).step_by(vector).zip(vectors.zip(target[start..end].chunks_mut(vector)))
-                {
-                    if !entering.is_empty() {
-                        prefetch(entering, 4 * at + 4 * AHEAD);
-                    }
-                    prefetch(target, 4 * (made - start) + 2 * AHEAD);
-                    let means = Floats::load(simd, sums) / (Floats::load(simd, counts) * rows);
-                    store(if ALPHA { alpha.unweigh(means) } else { means }, target);
-                }
+                sums_across.sum(simd, &columns[start..], end - start, room, windows);
+                let later = &row_at(y.max(top + 1) + down)[made..];
+                let (sums, target) = ([&*windows, &counts[start..]], &mut target[start..end]);
+                divide::<S, ALPHA>((simd, alpha), sums, rows, (target, later));
             }
         }
     }
 }
 
-/// `columns` starts half a box before the image. `KNOWN` is 0, or the box's width, which lets the
-/// narrowest box be unrolled.
-#[inline(never)]
-fn sum_across<const C: usize, const KNOWN: usize>(
-    columns: &[f32],
-    width: usize,
-    pixels: usize,
-    windows: &mut [f32],
+#[inline(always)]
+pub(super) fn term<S: Simd, const ALPHA: bool>(alpha: Alpha<S>, values: Floats<S>) -> Floats<S> {
+    if ALPHA { alpha.weigh(values) } else { values }
+}
+
+#[inline(always)]
+pub(super) fn mean<S: Simd, const ALPHA: bool>(alpha: Alpha<S>, sums: Floats<S>, counts: Floats<S>) -> Floats<S> {
+    if ALPHA { alpha.unweigh(sums / counts) } else { sums / counts }
+}
+
+/// Adds a stretch of a row to the sums downward from the pivot, and those to the sums upward.
+#[inline(always)]
+fn sum_downward<S: Simd, const ALPHA: bool>(
+    (simd, alpha): (S, Alpha<S>),
+    [row, upward]: [&[f32]; 2],
+    [running, columns]: [&mut [f32]; 2],
 ) {
-    let (columns, windows, width) = (
-        columns.as_chunks::<C>().0,
-        windows.as_chunks_mut::<C>().0,
-        if KNOWN > 0 { KNOWN } else { width },
-    );
-    let add = |sum: [f32; C], term: &[f32; C]| {
-        core::array::from_fn(|channel| sum[channel] + term[channel])
+    let add = {
+        #[inline(always)]
+        |values, upward, running: &mut [f32], columns: &mut [f32]| {
+            let sum = Floats::load(simd, running) + term::<S, ALPHA>(alpha, values);
+            sum.store(running);
+            (sum + upward).store(columns);
+        }
     };
-    for left in (0..pixels).step_by(width) {
-        let ((before, after), windows) =
-            (columns[left..left + 2 * width - 1].split_at(width), &mut windows[left..left + width]);
-        let mut sum = [0.0; C];
-        for (window, column) in windows.iter_mut().zip(before).rev() {
-            sum = add(sum, column);
-            *window = sum;
-        }
-        let mut sum = [0.0; C];
-        for (window, column) in windows[1..].iter_mut().zip(after) {
-            sum = add(sum, column);
-            *window = add(*window, &sum);
-        }
+    let (vector, whole) = (lanes::<S>(), row.len() / lanes::<S>() * lanes::<S>());
+    let terms = row.chunks_exact(vector).zip(upward.chunks_exact(vector));
+    let sums = running.chunks_exact_mut(vector).zip(columns.chunks_exact_mut(vector));
+    for ((values, upward), (running, columns)) in terms.zip(sums) {
+        add(Floats::load(simd, values), Floats::load(simd, upward), running, columns);
+    }
+    if whole < row.len() {
+        let (values, upward) = (load_padded(simd, row, whole), load_padded(simd, upward, whole));
+        add(values, upward, &mut running[whole..], &mut columns[whole..]);
+    }
+}
+
+/// Turns windows of `rows` times their counts into means. It needs little from memory, so it
+/// prefetches the rest of the target and of the `later` row.
+#[inline(always)]
+fn divide<S: Simd, const ALPHA: bool>(
+    (simd, alpha): (S, Alpha<S>),
+    [windows, counts]: [&[f32]; 2],
+    rows: f32,
+    (target, later): (&mut [f32], &[f32]),
+) {
+    let means = {
+        #[inline(always)]
+        |(sums, counts)| mean::<S, ALPHA>(alpha, Floats::load(simd, sums), Floats::load(simd, counts) * rows)
+    };
+    let (whole, rest) = target.split_at_mut(target.len() / lanes::<S>() * lanes::<S>());
+    let vectors = windows.chunks_exact(lanes::<S>()).zip(counts.chunks_exact(lanes::<S>()));
+    for (index, (target, window)) in whole.chunks_exact_mut(lanes::<S>()).zip(vectors).enumerate() {
+        prefetch(later, FAR_AHEAD + index * size_of_val(target));
+        prefetch(target, FAR_AHEAD);
+        store(means(window), target);
+    }
+    if !rest.is_empty() {
+        store(means((&windows[whole.len()..], &counts[whole.len()..])), rest);
     }
 }

@@ -2,7 +2,7 @@
 //! image, and a window that slides along them.
 
 use super::Sample;
-use super::sample::{Alpha, load_bits};
+use super::sample::{Alpha, earlier, load_bits};
 use crate::math::lanes::{Simd, lanes};
 use bytemuck::Pod;
 use fearless_simd::prelude::*;
@@ -88,20 +88,6 @@ pub(super) fn slide_vector<S: Simd, T: Sample, A: Sum, const ALPHA: usize>(
             (A::Native::<S>::from_slice(simd, sums) + change).store_slice(sums);
         }
     }
-}
-
-/// The vector that starts `by` lanes before `latest`. `by` is known once this is inlined.
-#[inline(always)]
-fn earlier<S: Simd, V: SimdInt<S>>(before: V, latest: V, by: usize) -> V {
-    macro_rules! arms {
-        ($($start:literal)*) => {
-            match V::LEN - by {
-                $($start => before.slide::<$start>(latest),)*
-                _ => before,
-            }
-        };
-    }
-    arms!(1 2 3 4 5 6 7 8 10 12 13 14 15 16 20 24 26 28 29 30 31)
 }
 
 /// A running total along a row, in each of `C` interleaved channels.

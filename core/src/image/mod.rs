@@ -16,6 +16,8 @@
 
 mod bands;
 mod box_float;
+mod box_float_across;
+mod box_float_narrow;
 mod box_integer;
 mod box_means;
 mod box_narrow;

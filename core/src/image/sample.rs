@@ -138,6 +138,20 @@ pub(super) fn store<S: Simd, T: Sample>(values: Floats<S>, samples: &mut [T]) {
     store_bits(to_sample_bits::<S, T>(values), samples);
 }
 
+/// The vector that starts `by` lanes before `latest`. `by` is known once this is inlined.
+#[inline(always)]
+pub(super) fn earlier<S: Simd, V: SimdBase<S>>(before: V, latest: V, by: usize) -> V {
+    macro_rules! arms {
+        ($($start:literal)*) => {
+            match V::LEN - by {
+                $($start => before.slide::<$start>(latest),)*
+                _ => before,
+            }
+        };
+    }
+    arms!(1 2 3 4 5 6 7 8 10 12 13 14 15 16 20 24 26 28 29 30 31)
+}
+
 /// Weighting by alpha, for vectors of interleaved pixels with two or four channels.
 #[derive(Clone, Copy)]
 pub(super) struct Alpha<S: Simd> {
