@@ -113,13 +113,15 @@ fn blur_band<S: Simd, const ALPHA: bool>(
     if [across, down] == [1; 2] {
         for y in band.rows.clone() {
             let [above, below] = [row_at(y.wrapping_sub(1)), row_at(y + 1)];
-            let three = if y % 3 == 1 { [row_at(y), above, below] } else { [row_at(y), below, above] };
+            let three =
+                if y % 3 == 1 { [row_at(y), above, below] } else { [row_at(y), below, above] };
             let rows = covered(y, down, source.height()) as f32;
             with_count!(channels, C => apart(simd, #[inline(always)] || box_float_narrow::blur_row::<S, ALPHA, C>(simd, three, (counts, rows), band.row(y))));
         }
         return;
     }
-    let (alpha, sums_across) = (Alpha::new(simd, channels), Across::new(source.layout, across, vector));
+    let (alpha, sums_across) =
+        (Alpha::new(simd, channels), Across::new(source.layout, across, vector));
     // The image's own columns start at a cache line.
     let side = across * channels;
     let columns = &mut columns[side.wrapping_neg() % MAX_LANES..];
@@ -158,7 +160,11 @@ pub(super) fn term<S: Simd, const ALPHA: bool>(alpha: Alpha<S>, values: Floats<S
 }
 
 #[inline(always)]
-pub(super) fn mean<S: Simd, const ALPHA: bool>(alpha: Alpha<S>, sums: Floats<S>, counts: Floats<S>) -> Floats<S> {
+pub(super) fn mean<S: Simd, const ALPHA: bool>(
+    alpha: Alpha<S>,
+    sums: Floats<S>,
+    counts: Floats<S>,
+) -> Floats<S> {
     if ALPHA { alpha.unweigh(sums / counts) } else { sums / counts }
 }
 
@@ -200,7 +206,9 @@ fn divide<S: Simd, const ALPHA: bool>(
 ) {
     let means = {
         #[inline(always)]
-        |(sums, counts)| mean::<S, ALPHA>(alpha, Floats::load(simd, sums), Floats::load(simd, counts) * rows)
+        |(sums, counts)| {
+            mean::<S, ALPHA>(alpha, Floats::load(simd, sums), Floats::load(simd, counts) * rows)
+        }
     };
     let (whole, rest) = target.split_at_mut(target.len() / lanes::<S>() * lanes::<S>());
     let vectors = windows.chunks_exact(lanes::<S>()).zip(counts.chunks_exact(lanes::<S>()));

@@ -27,7 +27,12 @@ impl Across {
         let is_transposed = channels <= 2 && lanes * width <= layout.size.width() as usize * 2;
         let blocks = if is_transposed || channels == 3 { lanes } else { lanes.div_ceil(channels) };
         let least = if is_transposed { LANE_PIECE * lanes } else { PIECE };
-        Self { channels, width, is_transposed, piece: least.next_multiple_of(blocks * width * channels) }
+        Self {
+            channels,
+            width,
+            is_transposed,
+            piece: least.next_multiple_of(blocks * width * channels),
+        }
     }
 
     /// How far the columns and windows may be touched past a row, and the room to transpose in.
@@ -39,7 +44,14 @@ impl Across {
 
     /// Sums `len` windows from `columns`, which start half a box before the first.
     #[inline(always)]
-    pub fn sum<S: Simd>(self, simd: S, columns: &[f32], len: usize, room: &mut [f32], windows: &mut [f32]) {
+    pub fn sum<S: Simd>(
+        self,
+        simd: S,
+        columns: &[f32],
+        len: usize,
+        room: &mut [f32],
+        windows: &mut [f32],
+    ) {
         with_count!(self.channels, C => if C > 2 || !self.is_transposed {
             sum_in_place::<C>(columns, self.width, len / C, windows);
         } else {
@@ -68,17 +80,30 @@ impl Across {
         for (at, square) in (0..).step_by(L).zip(lane_columns.as_chunks_mut::<L>().0) {
             transpose::<S, L>(simd, (&columns[at..], each), (square.as_flattened_mut(), L));
         }
-        sum_blocks::<C, L>(lane_columns.as_chunks().0, self.width, each / C, lane_windows.as_chunks_mut().0);
+        sum_blocks::<C, L>(
+            lane_columns.as_chunks().0,
+            self.width,
+            each / C,
+            lane_windows.as_chunks_mut().0,
+        );
         // The last square may pass into the next lane's windows, so it goes first.
         for at in (0..each).step_by(L).rev() {
-            transpose::<S, L>(simd, (lane_windows[at..at + L].as_flattened(), L), (&mut windows[at..], each));
+            transpose::<S, L>(
+                simd,
+                (lane_windows[at..at + L].as_flattened(), L),
+                (&mut windows[at..], each),
+            );
         }
     }
 }
 
 /// Copies a square of samples, between rows with these strides.
 #[inline(always)]
-fn transpose<S: Simd, const L: usize>(simd: S, (from, from_stride): (&[f32], usize), (to, to_stride): (&mut [f32], usize)) {
+fn transpose<S: Simd, const L: usize>(
+    simd: S,
+    (from, from_stride): (&[f32], usize),
+    (to, to_stride): (&mut [f32], usize),
+) {
     let mut square = [Floats::splat(simd, 0.0); L];
     for (y, row) in square.iter_mut().enumerate() {
         *row = Floats::load(simd, &from[y * from_stride..]);
@@ -90,7 +115,8 @@ fn transpose<S: Simd, const L: usize>(simd: S, (from, from_stride): (&[f32], usi
 
 #[inline(never)]
 fn sum_in_place<const C: usize>(columns: &[f32], width: usize, pixels: usize, windows: &mut [f32]) {
-    let (columns, windows) = (columns.as_chunks().0.as_chunks().0, windows.as_chunks_mut().0.as_chunks_mut().0);
+    let (columns, windows) =
+        (columns.as_chunks().0.as_chunks().0, windows.as_chunks_mut().0.as_chunks_mut().0);
     sum_blocks::<C, 1>(columns, width, pixels, windows);
 }
 

@@ -104,7 +104,8 @@ fn blur_band<T: Sample, Column: Sum, Total: Sum, const C: usize, const ALPHA: us
     mut scratch: Scratch<'_>,
 ) {
     let (layout, (row, lead)) = (source.layout, row_lens(source.layout, reach));
-    let (columns, counts) = (scratch.take::<Column>(row + 3 * lead + SLACK), scratch.take::<u32>(row));
+    let (columns, counts) =
+        (scratch.take::<Column>(row + 3 * lead + SLACK), scratch.take::<u32>(row));
     let zeros = scratch.take::<T>(layout.row_len());
     bytemuck::fill_zeroes(columns);
     bytemuck::fill_zeroes(zeros);
@@ -139,7 +140,11 @@ fn blur_band<T: Sample, Column: Sum, Total: Sum, const C: usize, const ALPHA: us
 
 /// Adds a stretch of one row to the column sums, and takes another's away.
 #[inline(never)]
-fn slide<T: Sample, A: Sum, const ALPHA: usize>(level: Level, columns: &mut [A], moving: [&[T]; 2]) {
+fn slide<T: Sample, A: Sum, const ALPHA: usize>(
+    level: Level,
+    columns: &mut [A],
+    moving: [&[T]; 2],
+) {
     #[inline(always)]
     fn vectors<S: Simd, T: Sample, A: Sum, const ALPHA: usize>(
         simd: S,
@@ -148,7 +153,8 @@ fn slide<T: Sample, A: Sum, const ALPHA: usize>(level: Level, columns: &mut [A],
     ) {
         let len = S::u8s::LEN / size_of::<T>();
         let [mut entering, mut leaving] = moving.map(|row| row.chunks_exact(len));
-        for (sums, moving) in columns.chunks_exact_mut(len).zip(entering.by_ref().zip(&mut leaving)) {
+        for (sums, moving) in columns.chunks_exact_mut(len).zip(entering.by_ref().zip(&mut leaving))
+        {
             slide_vector::<S, T, A, ALPHA>(simd, sums, moving.into());
         }
         let rest = &mut columns[moving[0].len() / len * len..];
@@ -206,7 +212,12 @@ impl<T: Sample> Row<'_, T> {
                 if is_uniform && at.wrapping_sub(side) < inner {
                     divisor.divide(simd, totals, means);
                 } else {
-                    divide_each::<S, T, Total, ALPHA>(simd, totals, (&counts[at..][..len], rows, area), means);
+                    divide_each::<S, T, Total, ALPHA>(
+                        simd,
+                        totals,
+                        (&counts[at..][..len], rows, area),
+                        means,
+                    );
                 }
             }
             at = at.wrapping_add(len);

@@ -67,8 +67,13 @@ pub(super) fn divide_each<S: Simd, T: Sample, A: Sum, const ALPHA: usize>(
                     |lane: usize| totals[(at + lane) | (ALPHA - 1)].into()
                 };
                 let weights = S::u64s::from_fn(simd, divisor).max(1);
-                let counts = widen::<S, u64, u32>(simd, &columns[at..], |columns| (columns * rows).into());
-                let channels = S::u64s::from_fn(simd, #[inline(always)] |lane| ((at + lane) % ALPHA) as u64);
+                let counts =
+                    widen::<S, u64, u32>(simd, &columns[at..], |columns| (columns * rows).into());
+                let channels = S::u64s::from_fn(
+                    simd,
+                    #[inline(always)]
+                    |lane| ((at + lane) % ALPHA) as u64,
+                );
                 let divisors = channels.simd_eq(ALPHA as u64 - 1).select(counts, weights);
                 long_means::<S>(widen::<S, u64, A>(simd, &totals[at..], Into::into), divisors)
             }
@@ -107,7 +112,7 @@ pub(super) fn divide_each<S: Simd, T: Sample, A: Sum, const ALPHA: usize>(
         #[inline(always)]
         |sums, at| {
             let counts = divisors(sums, at);
-settled(sums, counts, sums.to_float() / counts.to_float())
+            settled(sums, counts, sums.to_float() / counts.to_float())
         },
     );
 }
@@ -116,10 +121,19 @@ settled(sums, counts, sums.to_float() / counts.to_float())
 #[derive(Clone, Copy)]
 pub(super) enum Divisor {
     /// `(sum + half) * factor >> (16 + shift)`.
-    Short { half: u16, factor: u16, shift: u32 },
+    Short {
+        half: u16,
+        factor: u16,
+        shift: u32,
+    },
     /// A quarter of a unit keeps every quotient clear of a tie by more than the rounding error.
-    Float { inverse: f32 },
-    Settled { count: u32, inverse: f32 },
+    Float {
+        inverse: f32,
+    },
+    Settled {
+        count: u32,
+        inverse: f32,
+    },
 }
 
 impl Divisor {
@@ -148,7 +162,8 @@ impl Divisor {
                     #[inline(always)]
                     |totals: &[A]| {
                         let sums = S::u16s::from_slice(simd, bytemuck::cast_slice(totals));
-                        (multiply_high::<S>(sums + half, S::u16s::splat(simd, factor)) >> shift).to_bytes()
+                        (multiply_high::<S>(sums + half, S::u16s::splat(simd, factor)) >> shift)
+                            .to_bytes()
                     }
                 };
                 let (low, high) = totals.split_at(S::u16s::LEN);

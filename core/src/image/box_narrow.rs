@@ -63,7 +63,8 @@ impl Rows<'_> {
         // Places past the vector give zero.
         let beside = if edge == Edge::Left { places - step as u8 } else { places + step as u8 };
         let mut across = [[S::u16s::splat(simd, 0); 2]; ROWS + 2];
-        let [before, after] = [Edge::Left, Edge::Right].map(|end| if edge == end { 0 } else { step });
+        let [before, after] =
+            [Edge::Left, Edge::Right].map(|end| if edge == end { 0 } else { step });
         for (index, (sums, row)) in across.iter_mut().zip(self.sources).enumerate() {
             // Rows that are seen to have one length need one bounds check between them.
             let row = &row[..self.len][at - before..][..before + bytes + after];
@@ -111,7 +112,12 @@ impl Rows<'_> {
 
 /// The rows past the band's end go to the `spare` ones.
 #[inline(always)]
-fn blur_band<S: Simd>(simd: S, source: Image<'_>, (zeros, mut spare): (&[u8], [&mut [u8]; ROWS - 1]), band: &mut Band<'_>) {
+fn blur_band<S: Simd>(
+    simd: S,
+    source: Image<'_>,
+    (zeros, mut spare): (&[u8], [&mut [u8]; ROWS - 1]),
+    band: &mut Band<'_>,
+) {
     let (len, channels, height) = (zeros.len(), source.layout.channels.count(), source.height());
     // Counts up to 9 leave so small an excess in the factor that every quotient is exact.
     let by_rows = [1u32, 2, 3].map(|rows| {
@@ -138,7 +144,8 @@ fn blur_band<S: Simd>(simd: S, source: Image<'_>, (zeros, mut spare): (&[u8], [&
         let mut rows = Rows { sources, targets, divisors, channels, len };
         rows.blur_vector(simd, 0, Edge::Left);
         // In a long row, one more vector is a small price for stores that lie within a cache line.
-        let mut at = if len >= 16 * bytes && skew + channels <= bytes { bytes - skew } else { bytes };
+        let mut at =
+            if len >= 16 * bytes && skew + channels <= bytes { bytes - skew } else { bytes };
         let last = len - bytes;
         while at < last {
             rows.blur_vector(simd, at.min(last - channels), Edge::None);

@@ -26,7 +26,11 @@ sum!(u16, u32, u64);
 
 /// A vector of sums from the start of `values`.
 #[inline(always)]
-pub(super) fn widen<S: Simd, A: Sum, T: Copy>(simd: S, values: &[T], bits: impl Fn(T) -> u64) -> A::Native<S> {
+pub(super) fn widen<S: Simd, A: Sum, T: Copy>(
+    simd: S,
+    values: &[T],
+    bits: impl Fn(T) -> u64,
+) -> A::Native<S> {
     let values = &values[..A::Native::<S>::LEN];
     A::Native::<S>::from_fn(
         simd,
@@ -43,7 +47,9 @@ pub(super) fn slide_pixels<T: Sample, A: Sum, const ALPHA: usize>(
     [entering, leaving]: [&[T]; 2],
 ) {
     let term = |pixel: &[T; ALPHA], channel: usize| {
-        u64::from(pixel[channel].bits() * if channel == ALPHA - 1 { 1 } else { pixel[ALPHA - 1].bits() })
+        u64::from(
+            pixel[channel].bits() * if channel == ALPHA - 1 { 1 } else { pixel[ALPHA - 1].bits() },
+        )
     };
     let pixels = entering.as_chunks().0.iter().zip(leaving.as_chunks().0);
     for (sums, (entering, leaving)) in columns.as_chunks_mut::<ALPHA>().0.iter_mut().zip(pixels) {
@@ -107,7 +113,11 @@ impl<S: Simd, Total: Sum, const C: usize> Window<S, Total, C> {
 
     /// Gives the next totals, of the columns that enter less those that leave.
     #[inline(always)]
-    pub fn advance<Column: Sum>(&mut self, [entering, leaving]: [&[Column]; 2], totals: &mut [Total]) {
+    pub fn advance<Column: Sum>(
+        &mut self,
+        [entering, leaving]: [&[Column]; 2],
+        totals: &mut [Total],
+    ) {
         let (simd, len) = (self.totals[0].token(), Total::Native::<S>::LEN);
         for (index, totals) in totals.chunks_exact_mut(len).enumerate() {
             let mut sums = widen::<S, Total, _>(simd, &entering[index * len..], Into::into)

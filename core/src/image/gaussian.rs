@@ -93,7 +93,11 @@ fn convert_weights<S: Simd, A: Arithmetic<S>>(weights: &[f32], converted: &mut [
 
 /// Writes a chunk of the target, or as much as a short row holds.
 #[inline(always)]
-fn write<S: Simd, A: Arithmetic<S>, const N: usize>(math: A, chunk: [A::Vector; N], rest: &mut [A::Sample]) {
+fn write<S: Simd, A: Arithmetic<S>, const N: usize>(
+    math: A,
+    chunk: [A::Vector; N],
+    rest: &mut [A::Sample],
+) {
     if let Some(samples) = rest.get_mut(..N * A::LANES) {
         prefetch_part(samples, AHEAD);
         math.narrow(chunk, samples);
@@ -171,7 +175,10 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
 
     /// `SHORT` rows do not fill a block, and `LONG` sums may have several groups.
     #[inline(always)]
-    fn sum_down<const SHORT: bool, const LONG: bool, const K: usize>(&mut self, batch: Range<usize>) {
+    fn sum_down<const SHORT: bool, const LONG: bool, const K: usize>(
+        &mut self,
+        batch: Range<usize>,
+    ) {
         let (math, plan, shape, count) = (self.math(), self.plan, self.shape, batch.len());
         let slots =
             self.down_sums.iter_mut().zip(self.down_weights.chunks_exact_mut(shape.weights));
@@ -203,7 +210,8 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
         let (mut short_row, block) = ([A::Sample::zeroed(); MOST_CHUNK], BLOCK * A::LANES);
         let mut terms = [Terms::default(); BATCH];
         for (slot, DownSum { taps, .. }) in self.down_sums[..count].iter().enumerate() {
-            terms[slot] = Terms::new(taps.first, taps.count, &self.down_weights[slot * shape.weights..]);
+            terms[slot] =
+                Terms::new(taps.first, taps.count, &self.down_weights[slot * shape.weights..]);
         }
         let bottom = self.down_sums[count - 1].taps.first + self.down_sums[count - 1].taps.count;
         // One more block is a small price for loads that each lie within a cache line.
@@ -214,7 +222,9 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
             && skew <= block
             && reach.len() >= 16 * block;
         let rest = reach.start + if aligns { skew } else { 0 }..reach.end;
-        for at in (rest != reach).then_some(reach.start).into_iter().chain(chunk_starts(&rest, block)) {
+        for at in
+            (rest != reach).then_some(reach.start).into_iter().chain(chunk_starts(&rest, block))
+        {
             // The rows that no sum has read yet are far away, and too many for a CPU to foresee.
             for row in bottom.saturating_sub(count * plan.step)..bottom {
                 prefetch_part(
@@ -235,7 +245,8 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
                 },
                 #[inline(always)]
                 |slot, sum| {
-                    let values = &mut self.down[slot * shape.down_stride + shape.side + at - start..];
+                    let values =
+                        &mut self.down[slot * shape.down_stride + shape.side + at - start..];
                     math.store(math.ordered(sum), values);
                     if SHORT {
                         // A sum of zeros is not zero in fixed point.
@@ -304,7 +315,12 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
 
     /// Makes some of `rows` from the coarse rows before `made`, and returns how many.
     #[inline(always)]
-    fn sum_up<const K: usize>(&self, rows: Range<usize>, made: usize, band: &mut Band<'_>) -> usize {
+    fn sum_up<const K: usize>(
+        &self,
+        rows: Range<usize>,
+        made: usize,
+        band: &mut Band<'_>,
+    ) -> usize {
         let (math, plan, Shape { ring_rows, ring_stride, .. }) =
             (self.math(), self.plan, self.shape);
         let (mut sums, mut count) = ([(0, 0, [0; MOST_UP_TAPS + 1]); BATCH], 0);
@@ -331,7 +347,8 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
         }
         let (ring, lap) = (&*self.ring, sums[0].0 / ring_rows * ring_rows);
         let mut targets: [&mut [A::Sample]; BATCH] = Default::default();
-        for (target, row) in targets.iter_mut().zip(band.rows_from::<BATCH>(rows.start)).take(count) {
+        for (target, row) in targets.iter_mut().zip(band.rows_from::<BATCH>(rows.start)).take(count)
+        {
             *target = bytemuck::cast_slice_mut(row);
         }
         for at in chunk_starts(&self.columns, BLOCK * A::LANES) {
@@ -387,7 +404,11 @@ fn blur_band<S: Simd, A: Arithmetic<S>, const K: usize>(
             let made = coarse_rows.end.min(first + BATCH);
             macro_rules! sum_down {
                 ($short:literal, $long:literal) => {
-                    apart(simd, #[inline(always)] || blur.sum_down::<$short, $long, K>(first..made))
+                    apart(
+                        simd,
+                        #[inline(always)]
+                        || blur.sum_down::<$short, $long, K>(first..made),
+                    )
                 };
             }
             match (len < BLOCK * A::LANES, plan.most_down_taps() > GaussianPlan::GROUP) {

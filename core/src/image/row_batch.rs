@@ -46,7 +46,11 @@ impl<'a> Terms<'a> {
     /// The row after a group, if the sum has several and that is one.
     #[inline(always)]
     fn group_end(&self, group: usize) -> usize {
-        if group < self.groups.len() { self.end().min(self.first + (group + 1) * GROUP) } else { usize::MAX }
+        if group < self.groups.len() {
+            self.end().min(self.first + (group + 1) * GROUP)
+        } else {
+            usize::MAX
+        }
     }
 }
 

@@ -42,7 +42,12 @@ pub(super) trait Arithmetic<S: Simd>: Copy {
     fn scale(value: Self::Value, factor: f32) -> Self::Value;
 
     #[inline(always)]
-    fn add_chunk<const N: usize>(self, totals: &mut [Self::Vector; N], values: [Self::Vector; N], weight: u32) {
+    fn add_chunk<const N: usize>(
+        self,
+        totals: &mut [Self::Vector; N],
+        values: [Self::Vector; N],
+        weight: u32,
+    ) {
         for (total, value) in totals.iter_mut().zip(values) {
             *total = self.add_term(*total, value, weight);
         }
@@ -212,7 +217,8 @@ impl<S: Simd, T: Sample, const ALPHA: bool> Arithmetic<S> for Float<S, T, ALPHA>
     }
     #[inline(always)]
     fn store<const N: usize>(self, chunk: [Self::Vector; N], values: &mut [f32]) {
-        for (values, vector) in values[..N * Self::LANES].chunks_exact_mut(lanes::<S>()).zip(chunk) {
+        for (values, vector) in values[..N * Self::LANES].chunks_exact_mut(lanes::<S>()).zip(chunk)
+        {
             vector.store(values);
         }
     }
@@ -230,7 +236,9 @@ impl<S: Simd, T: Sample, const ALPHA: bool> Arithmetic<S> for Float<S, T, ALPHA>
     }
     #[inline(always)]
     fn narrow<const N: usize>(self, chunk: [Self::Vector; N], samples: &mut [T]) {
-        for (samples, vector) in samples[..N * Self::LANES].chunks_exact_mut(lanes::<S>()).zip(chunk) {
+        for (samples, vector) in
+            samples[..N * Self::LANES].chunks_exact_mut(lanes::<S>()).zip(chunk)
+        {
             store(if ALPHA { self.alpha.unweigh(vector) } else { vector }, samples);
         }
     }
@@ -282,7 +290,8 @@ impl<S: Simd> Arithmetic<S> for Fixed<S> {
     }
     #[inline(always)]
     fn store<const N: usize>(self, chunk: [Self::Vector; N], values: &mut [u16]) {
-        for (values, vector) in values[..N * Self::LANES].chunks_exact_mut(S::u16s::LEN).zip(chunk) {
+        for (values, vector) in values[..N * Self::LANES].chunks_exact_mut(S::u16s::LEN).zip(chunk)
+        {
             vector.store_slice(values);
         }
     }
@@ -290,8 +299,11 @@ impl<S: Simd> Arithmetic<S> for Fixed<S> {
     #[inline(always)]
     fn widen<const N: usize>(self, bytes: &[u8]) -> [Self::Vector; N] {
         let mut chunk = [self.zero(0); N];
-        for (halves, bytes) in
-            chunk.as_chunks_mut().0.iter_mut().zip(bytes[..N * Self::LANES].chunks_exact(S::u8s::LEN))
+        for (halves, bytes) in chunk
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(bytes[..N * Self::LANES].chunks_exact(S::u8s::LEN))
         {
             let pairs: S::u16s = S::u8s::from_slice(self.0, bytes).bitcast();
             *halves = [pairs << 8, pairs & 0xff00];

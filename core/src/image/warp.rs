@@ -13,11 +13,13 @@ use crate::math::lanes::{Floats, Simd, Uints, lanes};
 use crate::math::prefetch::{prefetch, prefetch_part};
 use fearless_simd::{Level, dispatch, prelude::*};
 
-/// The longest run. A turned image is drawn in strips of one or a few, to keep its reads in the cache.
+/// The longest run.
 pub(super) const RUN: usize = 128;
 /// A turned image is read across its rows, which no CPU foresees, so each read prefetches what
 /// this many rows further down will need: for single pixels, and for the faster windows.
-const ROWS_AHEAD: [f32; 2] = [4.0, 14.0];
+const ROWS_AHEAD: [f32; 2] = [3.0, 14.0];
+/// It is also drawn in strips about this many pixels wide, to keep its reads in the cache.
+const STRIP: usize = 4 * RUN;
 
 /// Where a run reads.
 #[repr(C, align(64))]
@@ -126,15 +128,10 @@ fn warp_band<T: Sample, const C: usize, const BYTES: usize, const N: usize, cons
     });
     let windows = Windows::new(SimdLevel(level).lanes(), source, warp);
     // An upright image is read in order, and is best written in order too.
-    let upright = warp.step_x.y == 0.0;
-    let (strip_rows, next_run) =
-        if upright { (BLOCK, 2 * RUN * BYTES) } else { (128, band.stride.wrapping_mul(BLOCK)) };
-    let strip_width = if upright {
-        width
-    } else if windows.is_some() {
-        8 * RUN
+    let (strip, next_run) = if warp.step_x.y == 0.0 {
+        (width, 2 * RUN * BYTES)
     } else {
-        RUN
+        (STRIP * if windows.is_some() { BYTES.max(2) } else { 1 }, band.stride.wrapping_mul(BLOCK))
     };
     let mut draw_run = |left: usize, y: usize, target: &mut [[u8; BYTES]]| {
         let coverage = places_of(level, source, warp, left, y, target.len(), &mut places);
@@ -162,42 +159,38 @@ fn warp_band<T: Sample, const C: usize, const BYTES: usize, const N: usize, cons
                 .for_each(|(pixel, _)| *pixel = [0; BYTES]);
         }
     };
-    for strip in band.rows.clone().step_by(strip_rows) {
-        for columns in
-            (0..width).step_by(strip_width).map(|left| left..width.min(left + strip_width))
-        {
-            for top in (strip..band.rows.end.min(strip + strip_rows)).step_by(BLOCK) {
-                let rows = top..band.rows.end.min(top + BLOCK);
-                let seen = warp.seen(source.layout.size, &columns, &rows);
-                for unseen in [columns.start..seen.start, seen.end..columns.end] {
-                    for y in rows.clone().filter(|_| !unseen.is_empty()) {
-                        band.row::<u8>(y)[unseen.start * BYTES..unseen.end * BYTES].fill(0);
-                    }
+    for columns in (0..width).step_by(strip).map(|left| left..width.min(left + strip)) {
+        for top in band.rows.clone().step_by(BLOCK) {
+            let rows = top..band.rows.end.min(top + BLOCK);
+            let seen = warp.seen(source.layout.size, &columns, &rows);
+            for unseen in [columns.start..seen.start, seen.end..columns.end] {
+                for y in rows.clone().filter(|_| !unseen.is_empty()) {
+                    band.row::<u8>(y)[unseen.start * BYTES..unseen.end * BYTES].fill(0);
                 }
-                let columns = seen;
-                let mut inner = columns.end..columns.end;
-                if let Some(windows) =
-                    windows.filter(|_| BYTES <= 4 && rows.len() == BLOCK && !columns.is_empty())
-                {
-                    inner = windows.inner(&columns, top);
-                    let (plan, place) =
-                        ((*warp, windows, [window_ahead, next_run]), (inner.clone(), top));
-                    dispatch!(level, simd => if warp.bilinear == 0 {
-                        draw::<_, T, C, BYTES, false>(simd, source, plan, place, band.rows_from(top));
-                    } else {
-                        draw::<_, T, C, BYTES, true>(simd, source, plan, place, band.rows_from(top));
-                    });
-                }
-                for outer in [columns.start..inner.start, inner.end..columns.end] {
-                    for left in outer.clone().step_by(RUN) {
-                        for y in rows.clone() {
-                            draw_run(
-                                left,
-                                y,
-                                &mut band.row::<u8>(y).as_chunks_mut().0
-                                    [left..outer.end.min(left + RUN)],
-                            );
-                        }
+            }
+            let columns = seen;
+            let mut inner = columns.end..columns.end;
+            if let Some(windows) =
+                windows.filter(|_| BYTES <= 4 && rows.len() == BLOCK && !columns.is_empty())
+            {
+                inner = windows.inner(&columns, top);
+                let (plan, place) =
+                    ((*warp, windows, [window_ahead, next_run]), (inner.clone(), top));
+                dispatch!(level, simd => if warp.bilinear == 0 {
+                    draw::<_, T, C, BYTES, false>(simd, source, plan, place, band.rows_from(top));
+                } else {
+                    draw::<_, T, C, BYTES, true>(simd, source, plan, place, band.rows_from(top));
+                });
+            }
+            for outer in [columns.start..inner.start, inner.end..columns.end] {
+                for left in outer.clone().step_by(RUN) {
+                    for y in rows.clone() {
+                        draw_run(
+                            left,
+                            y,
+                            &mut band.row::<u8>(y).as_chunks_mut().0
+                                [left..outer.end.min(left + RUN)],
+                        );
                     }
                 }
             }
