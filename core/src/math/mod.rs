@@ -7,6 +7,7 @@ pub(crate) mod color;
 pub(crate) mod elementary;
 pub(crate) mod lanes;
 pub(crate) mod prefetch;
+pub(crate) mod records;
 pub(crate) mod stream;
 pub(crate) mod vector;
 

@@ -2,7 +2,8 @@
 
 use super::Instance;
 use crate::executor::for_each;
-use crate::math::lanes::{Floats, MAX_LANES, Simd, Uints, lanes, scalar};
+use crate::math::lanes::{Floats, Simd, Uints, lanes, scalar};
+use crate::math::records;
 use crate::math::vector::Vecs;
 use crate::{Cpu, Error};
 use bytemuck::{Pod, Zeroable};
@@ -132,16 +133,10 @@ impl Culling {
 
     #[inline(always)]
     fn choose_part<S: Simd>(&self, simd: S, instances: &[Instance], levels: &mut [u8]) {
-        let mut padded = [Instance::IDENTITY; MAX_LANES];
-        for (mut instances, levels) in
+        for (instances, levels) in
             instances.chunks(lanes::<S>()).zip(levels.chunks_mut(lanes::<S>()))
         {
-            if instances.len() < lanes::<S>() {
-                padded[..instances.len()].copy_from_slice(instances);
-                instances = &padded;
-            }
-            let [x, y, z, scale, ..] =
-                Floats::load_interleaved::<8>(simd, bytemuck::cast_slice(instances));
+            let [x, y, z, scale, ..] = records::load::<S, 8>(simd, instances);
             let (position, reach) = (Vecs::new(x, y, z), -(scale * self.radius));
             let offset = position - self.eye;
             let mut level =

@@ -1,9 +1,10 @@
 //! Decides when pairs must be found anew.
 
-use super::body_lanes::{Bodies, Pairs, for_each_vector, store};
+use super::body_lanes::{Bodies, Pairs, for_each_vector};
 use super::{Aabb2, Body, Stepping};
 use crate::Cpu;
 use crate::math::lanes::{Floats, Simd};
+use crate::math::records::store;
 use crate::math::vector::Vecs;
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use glam::Vec2;

@@ -1,8 +1,8 @@
 //! Bodies across lanes.
 
 use super::Body;
-use crate::math::lanes::{Floats, MAX_LANES, Mask, Operand, Simd, Uints, lanes};
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use crate::math::lanes::{Floats, Mask, Operand, Simd, Uints, lanes};
+use crate::math::records;
 use core::ops::{Add, Mul, Sub};
 use glam::Vec2;
 
@@ -33,30 +33,6 @@ pub(super) use for_each_vector;
 #[inline(always)]
 pub(super) fn lanes_of<S: Simd>(_: S) -> usize {
     lanes::<S>()
-}
-
-/// Loads up to a vector of records of `N` words, as one vector a word. Other lanes are 0.
-#[inline(always)]
-pub(super) fn load<S: Simd, const N: usize>(simd: S, records: &[impl Pod]) -> [Floats<S>; N] {
-    let words: &[f32] = cast_slice(records);
-    if words.len() == N * lanes::<S>() {
-        return Floats::load_interleaved(simd, words);
-    }
-    let mut padded = [[0.0; N]; MAX_LANES];
-    padded.as_flattened_mut()[..words.len()].copy_from_slice(words);
-    Floats::load_interleaved(simd, padded.as_flattened())
-}
-
-/// The inverse of [`load`].
-#[inline(always)]
-pub(super) fn store<S: Simd, const N: usize>(rows: [Floats<S>; N], records: &mut [impl Pod]) {
-    let words: &mut [f32] = cast_slice_mut(records);
-    if words.len() == N * lanes::<S>() {
-        return Floats::store_interleaved(rows, words);
-    }
-    let mut padded = [[0.0; N]; MAX_LANES];
-    Floats::store_interleaved(rows, padded.as_flattened_mut());
-    words.copy_from_slice(&padded.as_flattened()[..words.len()]);
 }
 
 /// A [`Vec2`] in each lane.
@@ -122,7 +98,7 @@ impl<S: Simd> Bodies<S> {
     /// Lanes past the end are vacant slots.
     #[inline(always)]
     pub fn load(simd: S, bodies: &[Body]) -> Self {
-        let rows = load::<S, 16>(simd, bodies);
+        let rows = records::load::<S, 16>(simd, bodies);
         Self {
             position: Pairs(rows[0], rows[1]),
             velocity: Pairs(rows[2], rows[3]),
@@ -142,7 +118,7 @@ impl<S: Simd> Bodies<S> {
     #[rustfmt::skip]
     pub fn store(&self, bodies: &mut [Body]) {
         let Self { position, velocity, half_size, force, radius, mass, angle, spin, surface, damping, tag } = *self;
-        store([
+        records::store([
             position.0, position.1, velocity.0, velocity.1, half_size.0, half_size.1, force.0, force.1,
             radius, mass, angle, spin, surface[0], surface[1], damping, tag.bits_as_float(),
         ], bodies);

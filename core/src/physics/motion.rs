@@ -1,11 +1,12 @@
 //! What a step does to each body on its own, a vector of bodies at a time.
 
-use super::body_lanes::{Bodies, Pairs, for_each_vector, load, store};
+use super::body_lanes::{Bodies, Pairs, for_each_vector};
 use super::contacts::reserved;
 use super::{Anchor, Body, BroadPhase, Stepping, anchor, sweep};
 use crate::Cpu;
 use crate::math::elementary::ROUNDER;
 use crate::math::lanes::{Floats, MAX_LANES, Simd, lanes, take_lane};
+use crate::math::records::{load, store};
 use alloc::vec::Vec;
 use core::f32::consts::TAU;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};

@@ -144,12 +144,11 @@ impl Rasterizer {
                 }
                 let bands =
                     self.tiles.chunks_mut(band_tiles).zip(self.marks.chunks_mut(band_tiles));
-                let fills = bands
-                    .zip((0..).step_by(band_rows))
-                    .take(if ready > 0 { height } else { 0 })
-                    .map(|((tiles, marks), top)| {
-                        Job::Fill(Band { tiles, marks, mark, top, settings })
-                    });
+                // Unlike a filter, `take` shows how few jobs there are, so no thread wakes in vain.
+                let to_fill = if ready > 0 { bands.len() } else { 0 };
+                let fills = bands.zip((0..).step_by(band_rows)).take(to_fill).map(
+                    |((tiles, marks), top)| Job::Fill(Band { tiles, marks, mark, top, settings }),
+                );
                 let jobs = fills.chain(next[..count].iter_mut().map(Job::SetUp));
                 for_each(cpu.executor, jobs, |job| match job {
                     Job::Fill(mut band) => {

@@ -309,17 +309,9 @@ impl<V: Visitor, const TRIANGLES: bool> Visitor for OnlyIf<V, TRIANGLES> {
 /// Transposes rays into columns.
 #[inline(always)]
 fn load_rays<S: Simd>(simd: S, rays: &[Ray], block: &mut RayBlock) {
-    let mut padded = [Ray::zeroed(); crate::math::lanes::MAX_LANES];
     for (group, rays) in rays.chunks(lanes::<S>()).enumerate() {
         crate::math::prefetch::prefetch_part(rays, BLOCK * size_of::<Ray>());
-        let rays = if rays.len() == lanes::<S>() {
-            rays
-        } else {
-            padded[..rays.len()].copy_from_slice(rays);
-            &padded[..lanes::<S>()]
-        };
-        let [x, y, z, t_min, dx, dy, dz, t_max] =
-            Floats::load_interleaved(simd, bytemuck::cast_slice(rays));
+        let [x, y, z, t_min, dx, dy, dz, t_max] = crate::math::records::load(simd, rays);
         let (origin, direction) = (Vecs::new(x, y, z), Vecs::new(dx, dy, dz));
         let rays = Rays { origin, direction, t_min, after: Uints::splat(simd, u32::MAX) };
         block.start(group * lanes::<S>(), &rays, t_max);
