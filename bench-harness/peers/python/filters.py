@@ -38,6 +38,21 @@ def opencv(request: Request) -> Outcome:
     return median_ms(opencv_call(request, source, target)), target
 
 
+def opencv_premultiplied(request: Request) -> Outcome:
+    import cv2
+
+    source = source_of(request)
+    weighted, filtered, target = (np.zeros_like(source) for _ in range(3))
+    apply = opencv_call(request, weighted, filtered)
+
+    def call() -> None:
+        cv2.cvtColor(source, cv2.COLOR_RGBA2mRGBA, weighted)
+        apply()
+        cv2.cvtColor(filtered, cv2.COLOR_mRGBA2RGBA, target)
+
+    return median_ms(call), target
+
+
 def opencv_opencl(request: Request) -> Outcome:
     os.environ.setdefault("OPENCV_OPENCL_RUNTIME", "libOpenCL.so.1")
     os.environ.setdefault("OPENCV_OPENCL_DEVICE", ":GPU:")

@@ -100,7 +100,8 @@ fn libblur(
 }
 
 fn compare(table: &mut Table, setting: &Setting) -> Result<()> {
-    // No peer weights by alpha, so that row of ours stands beside their unweighted work.
+    // No peer's filter weights by alpha. That row of ours stands beside their unweighted work, and
+    // beside OpenCV with its conversions to and from premultiplied colour.
     let plain = if setting.layout.channels == Channels::Rgba {
         Channels::Four
     } else {
@@ -108,14 +109,12 @@ fn compare(table: &mut Table, setting: &Setting) -> Result<()> {
     };
     let layout = Layout { channels: plain, ..setting.layout };
     let source = picture(layout);
-    let mut chain = Chain::new(layout);
-    chain.push(setting.filter, layout);
-    let expected = chain
-        .apply(
-            &Host::new(&ghostlight_core::Rayon),
-            Picture { layout, bytes: source.clone(), icc_profile: None },
-        )?
-        .bytes;
+    let filtered = |layout| -> Result<Vec<u8>> {
+        let mut chain = Chain::new(layout);
+        chain.push(setting.filter, layout);
+        let picture = Picture { layout, bytes: source.clone(), icc_profile: None };
+        Ok(chain.apply(&Host::new(&ghostlight_core::Rayon), picture)?.bytes)
+    };
 
     let (mut job, mut copy) =
         (table.our_job(&setting.name)?, copy_job(table.device, layout.bytes())?);
@@ -147,8 +146,15 @@ fn compare(table: &mut Table, setting: &Setting) -> Result<()> {
     }
     results.sort_by(|a, b| a.1.0.total_cmp(&b.1.0));
     let (peer, (theirs, output)) = &results[0];
-    check(peer, layout, &expected, output)?;
+    check(peer, layout, &filtered(layout)?, output)?;
     table.add(&setting.name, peer, ours, *theirs, Some(floor));
+    if setting.layout.channels == Channels::Rgba && table.on_cpu() {
+        let peer = "OpenCV, premultiplied";
+        let (theirs, output) =
+            table.python()?.call("filters.opencv_premultiplied", settings, &[&source])?;
+        check(peer, layout, &filtered(setting.layout)?, &output)?;
+        table.add(&setting.name, peer, ours, theirs, Some(floor));
+    }
     Ok(())
 }
 
