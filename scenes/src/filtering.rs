@@ -53,15 +53,18 @@ impl Chain {
         Ok(())
     }
 
-    /// The margin of all the filters together, if each has one.
+    /// The margin of all the filters together, if there are any and each has one.
     pub(crate) fn margin(&self) -> Option<Margin> {
         let (mut total, mut layout) = (Margin { rows: 0, grain: 1 }, self.source);
         for (filter, next) in &self.links {
             let Margin { rows, grain } = filter.margin(layout).ok()??;
             total.rows = total.rows.checked_add(rows)?;
-            (total.grain, layout) = (total.grain.checked_mul(grain)?, *next);
+            if !total.grain.is_multiple_of(grain) {
+                total.grain = total.grain.checked_mul(grain)?;
+            }
+            layout = *next;
         }
-        Some(total)
+        (!self.links.is_empty()).then_some(total)
     }
 
     /// A chain that has a margin, for a part of its picture.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use ghostlight_core::image::{Channels, Depth, Filter, Layout, Sampling, Transfer};
 use ghostlight_scenes::backend::AnyBackend;
-use ghostlight_scenes::files::{Picture, PictureFormat, stream_jpeg};
+use ghostlight_scenes::files::{PictureFile, PictureFormat, stream_jpeg};
 use ghostlight_scenes::filtering::{Chain, Step};
 use ghostlight_scenes::{Device, DeviceChoice, with_backend};
 use std::path::PathBuf;
@@ -54,12 +54,13 @@ pub fn run(args: &Args, choice: &DeviceChoice) -> Result<()> {
     // The CPU is done with any picture before a GPU has started and received it.
     let (format, device) =
         (PictureFormat::of(&args.output)?, choice.named()?.unwrap_or_else(Device::cpu));
+    let file = PictureFile::read(&args.input)?;
     if let Device::Cpu(level) = device
-        && stream_jpeg(level, [&args.input, &args.output], |layout| chain(args, layout, Depth::U8))?
+        && stream_jpeg(level, &file, &args.output, |layout| chain(args, layout, Depth::U8))?
     {
         return Ok(());
     }
-    let mut picture = Picture::open(&args.input)?;
+    let mut picture = file.decode()?;
     format.check_alpha(&picture)?;
     let (channels, depth) = (picture.layout.channels, format.depth_for(picture.layout.depth));
     // Blurs of an opaque picture need no weighting, and are faster without it.

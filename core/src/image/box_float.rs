@@ -7,7 +7,7 @@
 
 use super::bands::{Band, Bands, Scratch};
 use super::box_float_across::Across;
-use super::box_integer::covered;
+use super::box_integer::{Reach, covered};
 use super::sample::{Alpha, store, store_bits, with_count};
 use super::{Image, Layout, box_float_narrow};
 use crate::math::lanes::{Floats, MAX_LANES, Simd, apart, lanes};
@@ -19,15 +19,11 @@ const UNROLL: usize = 8;
 /// Floats pass so quickly that memory needs more warning.
 pub(super) const FAR_AHEAD: usize = 4 * AHEAD;
 
-fn radius(width: u32, side: u32) -> usize {
-    (width / 2).min(side - 1) as usize
-}
-
 /// The running sums, the columns with zeros to each side, the windows, their counts, room for the
 /// sum across, and zeros.
 fn row_lens(layout: Layout, width: u32) -> [usize; 6] {
     let row = layout.row_len().next_multiple_of(MAX_LANES);
-    let [past, room] = Across::room(layout, radius(width, layout.size.width()));
+    let [past, room] = Across::room(layout, Reach::new(layout, width).across);
     [row, row + past + MAX_LANES, row + past, row, room, row]
 }
 
@@ -36,8 +32,7 @@ pub(super) fn scratch_bytes(layout: Layout, width: u32) -> usize {
 }
 
 pub(super) fn blur(bands: Bands<'_>, source: Image<'_>, width: u32) {
-    let size = source.layout.size;
-    let (across, down) = (radius(width, size.width()), radius(width, size.height()));
+    let Reach { across, down } = Reach::new(source.layout, width);
     bands.run(2 * down + 1, |level, mut band, mut scratch| {
         let mut rows = row_lens(source.layout, width).map(|len| scratch.take(len));
         rows.iter_mut().for_each(|row| row.fill(0.0));

@@ -38,6 +38,9 @@ impl Across {
     /// How far the columns and windows may be touched past a row, and the room to transpose in.
     pub fn room(layout: Layout, radius: usize) -> [usize; 2] {
         let block = (2 * radius + 1) * layout.channels.count();
+        if !Self::new(layout, radius, 4).is_transposed {
+            return [2 * block + MAX_LANES, 0];
+        }
         let most = (MAX_LANES * block).min(8 * layout.row_len());
         [2 * block + most + 2 * MAX_LANES, 3 * most + 2 * MAX_LANES * (LANE_PIECE + MAX_LANES)]
     }

@@ -21,13 +21,13 @@ const SLACK: usize = 4 * MOST;
 
 /// The box, cut to what can lie inside the image.
 #[derive(Clone, Copy)]
-struct Reach {
-    across: usize,
-    down: usize,
+pub(super) struct Reach {
+    pub across: usize,
+    pub down: usize,
 }
 
 impl Reach {
-    fn new(layout: Layout, width: u32) -> Self {
+    pub fn new(layout: Layout, width: u32) -> Self {
         let radius = |side: u32| (width / 2).min(side - 1) as usize;
         Self { across: radius(layout.size.width()), down: radius(layout.size.height()) }
     }

@@ -183,7 +183,7 @@ impl Divisor {
                 #[inline(always)]
                 |sums, _| settled(sums, Uints::splat(simd, count), sums.to_float() * inverse),
             ),
-            // `new` gives no other, or only for a box wider than the image, which has no inside.
+            // Totals of 16 bits have at most 255 pixels, for which `new` gives one of the first two.
             _ => {}
         }
     }

@@ -272,7 +272,8 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
                 (&mut [][..], band.row(coarse))
             };
             let Taps { first, count } = self.down_sums[slot].taps;
-            let later = first + count + (BATCH - 1) * plan.step..first + count + BATCH * plan.step;
+            let next = first + count + (BATCH - 1) * plan.step;
+            let later = next..self.source.height().min(next + plan.step);
             // Whole chunks clear of the edges, if the narrow sum has made them.
             let mut done = 0..0;
             let Range { start, end } = self.columns;

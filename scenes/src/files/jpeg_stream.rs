@@ -1,8 +1,8 @@
-//! Filters from one JPEG to another a part at a time. No whole picture is ever in memory, and other
-//! threads filter and encode while one decodes.
+//! Filters from one JPEG to another a part at a time. A baseline picture is then never whole in
+//! memory, and other threads filter and encode while one decodes.
 
 use super::jpeg::{self, BAND_ROWS};
-use super::{picture, read, write_whole};
+use super::{PictureFile, picture, write_whole};
 use crate::backend::{Host, Memory};
 use crate::filtering::{Chain, Runner};
 use anyhow::Result;
@@ -24,7 +24,7 @@ const MARGINS_IN_A_PART: usize = 8;
 
 type File<'a> = ZCursor<&'a [u8]>;
 
-/// The decoder and what it gives, for a whole and upright file of grey or YCbCr.
+/// The decoder and what it gives, for an upright JPEG of grey or YCbCr.
 fn open(file: &[u8]) -> Option<(JpegDecoder<File<'_>>, Layout)> {
     let side = Size::MAX_SIDE as usize;
     let options =
@@ -88,24 +88,24 @@ impl Parts<'_, '_> {
 }
 
 /// Writes the same file as [`Picture`](super::Picture) would after `chain_for`'s chain. Returns
-/// `false`, with nothing written, for a job that needs the whole picture, or a file with a fault.
+/// `false`, with nothing written, for a job that needs the whole picture, or one that cannot be decoded.
 pub fn stream_jpeg(
     level: SimdLevel,
-    [input, output]: [&Path; 2],
+    input: &PictureFile<'_>,
+    output: &Path,
     chain_for: impl FnOnce(Layout) -> Result<Chain>,
 ) -> Result<bool> {
-    if [input, output].map(|path| ImageFormat::from_path(path).ok()) != [Some(ImageFormat::Jpeg); 2]
-    {
+    if ImageFormat::from_path(output).ok() != Some(ImageFormat::Jpeg) {
         return Ok(false);
     }
-    let file = read(input, picture::LIMIT_MB)?;
-    let Some((mut decoder, layout)) = open(&file) else { return Ok(false) };
+    let Some((mut decoder, layout)) = open(&input.bytes) else { return Ok(false) };
     let (chain, size, row) = (chain_for(layout)?, layout.size, layout.row_bytes());
     let height = size.height() as usize;
     let fits = |margin: &Margin| margin.rows.max(margin.grain) < height / MARGINS_IN_A_PART / 4;
-    let Some(margin) = chain.margin().filter(|margin| fits(margin) && jpeg::is_whole(&file)) else {
+    let Some(margin) = chain.margin().filter(fits) else { return Ok(false) };
+    if chain.result() != layout || !jpeg::is_whole(&input.bytes) {
         return Ok(false);
-    };
+    }
     let part_rows = (MARGINS_IN_A_PART * (margin.rows + margin.grain)).next_multiple_of(BAND_ROWS);
     let profile = decoder.icc_profile().filter(|profile| picture::is_kept(profile));
     let is_grey = layout.channels == Channels::One;

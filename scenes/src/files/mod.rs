@@ -18,7 +18,7 @@ pub use gltf::{Model, Posed};
 pub use jpeg_stream::stream_jpeg;
 pub use map::{open_grid, open_queries, parse_map, parse_queries};
 pub use output::{encode_frame, save_frame, save_frame_as_new, write_whole};
-pub use picture::{Picture, PictureFormat};
+pub use picture::{Picture, PictureFile, PictureFormat};
 pub use probes::save_probes;
 
 use crate::Scene;

@@ -36,7 +36,24 @@ const COLOR_TYPES: [(ColorType, Channels, Depth); 10] = [
     (ColorType::Rgba32F, Channels::Rgba, Depth::F32),
 ];
 
-pub(super) const LIMIT_MB: u64 = 8192;
+/// A picture file's bytes, not yet decoded.
+pub struct PictureFile<'a> {
+    path: &'a Path,
+    pub(super) bytes: Vec<u8>,
+}
+
+impl<'a> PictureFile<'a> {
+    /// Reads the file.
+    pub fn read(path: &'a Path) -> Result<Self> {
+        Ok(Self { path, bytes: read(path, 8192)? })
+    }
+
+    /// Decodes any format that the content shows, and applies its EXIF orientation.
+    pub fn decode(self) -> Result<Picture> {
+        Picture::decode(&self.bytes, ImageFormat::from_path(self.path).ok())
+            .with_context(|| format!("cannot read {}", self.path.display()))
+    }
+}
 
 /// A CMYK file arrives as RGB, which its profile no longer describes.
 pub(super) fn is_kept(profile: &[u8]) -> bool {
@@ -44,11 +61,9 @@ pub(super) fn is_kept(profile: &[u8]) -> bool {
 }
 
 impl Picture {
-    /// Reads a picture of any format that its content shows, and applies its EXIF orientation.
+    /// Reads and [decodes](PictureFile::decode) a file.
     pub fn open(path: &Path) -> Result<Self> {
-        let file = read(path, LIMIT_MB)?;
-        Self::decode(&file, ImageFormat::from_path(path).ok())
-            .with_context(|| format!("cannot read {}", path.display()))
+        PictureFile::read(path)?.decode()
     }
 
     pub(super) fn decode(file: &[u8], named: Option<ImageFormat>) -> Result<Self> {

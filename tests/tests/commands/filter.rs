@@ -1,4 +1,9 @@
 use crate::opencl::check_under_oclgrind;
+use ghostlight_core::{SimdLevel, image::Filter, sampling::random_bits};
+use ghostlight_scenes::{
+    files::{PictureFile, stream_jpeg},
+    filtering::Chain,
+};
 use ghostlight_tests::command::Scratch;
 use ghostlight_tests::data_file;
 use ghostlight_tests::screen::Viewer;
@@ -6,6 +11,7 @@ use image::{
     DynamicImage, GrayImage, ImageDecoder, ImageEncoder, ImageReader, Luma, Rgb, RgbImage, Rgba,
     RgbaImage,
 };
+use libjpeg_turbo_rs::{Encoder, PixelFormat, Subsampling};
 
 fn open(scratch: &Scratch, name: &str) -> DynamicImage {
     image::open(scratch.path(name)).unwrap()
@@ -90,6 +96,57 @@ fn a_tall_jpeg_keeps_every_row_and_its_profile_on_any_number_of_threads() {
     assert!(back.iter().zip(source.iter()).all(|(a, b)| a.abs_diff(*b) <= 4));
     let mut decoder = ImageReader::open(scratch.path("b.jpg")).unwrap().into_decoder().unwrap();
     assert_eq!(decoder.icc_profile().unwrap(), Some(profile));
+}
+
+/// A tall, noisy JPEG with a profile.
+fn jpeg(format: PixelFormat, subsampling: Subsampling, progressive: bool) -> Vec<u8> {
+    let (width, height) = (45, 1411);
+    let samples: Vec<_> = (0..width * height * format.bytes_per_pixel() as u32)
+        .map(|at| (at / 700 + random_bits(1, at, 0) % 60) as u8)
+        .collect();
+    Encoder::new(&samples, width as usize, height as usize, format)
+        .subsampling(subsampling)
+        .progressive(progressive)
+        .icc_profile(b"a stand-in for a profile")
+        .encode()
+        .unwrap()
+}
+
+#[test]
+fn a_jpeg_filtered_in_parts_is_the_file_that_the_whole_picture_gives() {
+    let scratch = Scratch::default();
+    for (file, steps) in [
+        (jpeg(PixelFormat::Rgb, Subsampling::S420, false), "gaussian=3 --threads 1"),
+        (jpeg(PixelFormat::Rgb, Subsampling::S444, false), "invert --threads 3"),
+        (jpeg(PixelFormat::Rgb, Subsampling::S422, true), "box=7 gaussian=4.5 --linear"),
+        (jpeg(PixelFormat::Rgb, Subsampling::S440, false), "box=5"),
+        (jpeg(PixelFormat::Rgb, Subsampling::S411, false), "box=3"),
+        (jpeg(PixelFormat::Grayscale, Subsampling::S444, false), "gaussian=1 box=31"),
+    ] {
+        scratch.write("a.jpg", &file);
+        scratch.run("ghostlight filter a.jpg box=1 -o a.png").succeeds();
+        let [parts, whole] = ["a.jpg", "a.png"].map(|name| {
+            scratch.run(&format!("ghostlight filter {name} {steps} -o b.jpg")).succeeds();
+            scratch.read("b.jpg")
+        });
+        assert!(parts == whole, "{steps}");
+
+        let [input, output] = ["a.jpg", "c.jpg"].map(|name| scratch.path(name));
+        let streams = |filter: Option<Filter>| {
+            let chain_for = |layout| {
+                let mut chain = Chain::new(layout);
+                filter.into_iter().for_each(|filter| chain.push(filter, layout));
+                Ok(chain)
+            };
+            stream_jpeg(SimdLevel::best(), &PictureFile::read(&input).unwrap(), &output, chain_for)
+                .unwrap()
+        };
+        assert!(streams(Some(Filter::Invert)) && !streams(None));
+
+        scratch.write("a.jpg", &file[..file.len() / 2]);
+        scratch.run(&format!("ghostlight filter a.jpg {steps} -o b.jpg")).fails(1, "truncated");
+        assert!(scratch.read("b.jpg") == whole);
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Filters against float64 and exact integers, on every back end.
 
 use ghostlight_core::image::{
-    Channels, Depth, Filter, Image, ImageMut, Layout, Sampling, Transfer, rotate_point,
+    Channels, Depth, Filter, Image, ImageMut, Layout, Margin, Sampling, Transfer, rotate_point,
     rotated_size,
 };
 use ghostlight_core::sampling::random_unit;
@@ -172,6 +172,21 @@ proptest! {
     }
 
     #[test]
+    fn a_part_with_its_margin_has_the_bits_of_the_whole(layout in layouts(), amount in 0.0..8f32, is_box: bool, ends in (0.0..1f32, 0.0..1f32)) {
+        let filter = if is_box { Filter::Box { width: amount as u32 * 2 + 1 } } else { Filter::Gaussian { sigma: amount } };
+        let (source, height, row) = (harsh(layout, 4), layout.size.height() as usize, layout.row_len());
+        let [top, last] = [ends.0.min(ends.1), ends.0.max(ends.1)].map(|share| (share * height as f32) as usize);
+        let Margin { rows, grain } = filter.margin(layout).unwrap().unwrap();
+        let (start, end) = (top.saturating_sub(rows) / grain * grain, height.min(last + 1 + rows));
+        let part = Picture {
+            layout: Layout { size: size(layout.size.width(), (end - start) as u32), ..layout },
+            bytes: source.bytes[start * layout.row_bytes()..end * layout.row_bytes()].to_vec(),
+            icc_profile: None,
+        };
+        prop_assert!(apply(filter, &part)[(top - start) * row..(last + 1 - start) * row] == apply(filter, &source)[top * row..(last + 1) * row]);
+    }
+
+    #[test]
     fn strides_and_dirty_scratch_change_nothing(layout in layouts(), gap in 1..9usize, which in 0..5usize) {
         let turn = Filter::Rotate { angle: 0.4, center: None, sampling: Sampling::Bilinear };
         let filter = [Filter::Invert, Filter::Box { width: 5 }, Filter::Gaussian { sigma: 1.5 }, Filter::Gaussian { sigma: 6.0 }, turn][which];
@@ -188,7 +203,9 @@ proptest! {
 #[test]
 fn the_narrowest_box_of_bytes_is_exact_at_every_length_of_row() {
     for (channels, height) in CHANNELS[..4].iter().copied().zip([1, 2, 6, 7]) {
-        for width in (64 / channels.count() as u32..140).step_by(channels.count()) {
+        // The rows of the widest start at every place in a cache line.
+        for width in (64 / channels.count() as u32..140).step_by(channels.count()).chain(1030..1062)
+        {
             let source =
                 harsh(Layout { size: size(width, height), channels, depth: Depth::U8 }, width);
             let expected = blur_reference(&source, |distance| f64::from(distance <= 1))
@@ -202,6 +219,66 @@ fn the_narrowest_box_of_bytes_is_exact_at_every_length_of_row() {
                     "{:?} {level:?}",
                     source.layout
                 );
+            }
+        }
+    }
+}
+
+/// The rounded means of a box, from a table of the sums above and to the left.
+fn exact_box(source: &Picture, radius: usize) -> Vec<f64> {
+    let Layout { size, channels, .. } = source.layout;
+    let (width, height, count) = (size.width() as usize, size.height() as usize, channels.count());
+    let (values, is_weighted) =
+        (samples(source), |channel| channels.has_alpha() && channel < count - 1);
+    let mut table = vec![vec![[0u64; 4]; width + 1]; height + 1];
+    let places =
+        || (0..values.len()).map(|at| (at / count % width, at / count / width, at % count));
+    for (at, (x, y, channel)) in places().enumerate() {
+        let weight = if is_weighted(channel) { values[at - channel + count - 1] } else { 1.0 };
+        table[y + 1][x + 1][channel] =
+            (values[at] * weight) as u64 + table[y][x + 1][channel] + table[y + 1][x][channel]
+                - table[y][x][channel];
+    }
+    let mean = |(x, y, channel): (usize, usize, usize)| {
+        let [(left, right), (top, bottom)] = [(x, width), (y, height)]
+            .map(|(at, len)| (at.saturating_sub(radius), len.min(at + radius + 1)));
+        let sum = |channel: usize| {
+            table[bottom][right][channel] + table[top][left][channel]
+                - table[top][right][channel]
+                - table[bottom][left][channel]
+        };
+        let weight = if is_weighted(channel) {
+            sum(count - 1).max(1)
+        } else {
+            ((right - left) * (bottom - top)) as u64
+        };
+        ((2 * sum(channel) + weight) / (2 * weight)) as f64
+    };
+    places().map(mean).collect()
+}
+
+#[test]
+fn a_box_is_exact_on_each_side_of_every_change_in_its_sums() {
+    for (channels, depth) in
+        CHANNELS.into_iter().flat_map(|channels| [(channels, Depth::U8), (channels, Depth::U16)])
+    {
+        let layout = Layout {
+            size: size(if channels == Channels::One { 1100 } else { 401 }, 270),
+            channels,
+            depth,
+        };
+        // Bright noise fills the sums.
+        let bright = picture(layout, |x, y, channel| {
+            1.0 - 0.01 * random_unit(3, (x + 9999 * y) as u32, channel as u32)
+        });
+        for (source, width) in [harsh(layout, 6), bright].iter().flat_map(|source| {
+            [3, 5, 15, 17, 71, 73, 127, 129, 255, 257, 259].map(|width| (source, width))
+        }) {
+            let expected = exact_box(source, width as usize / 2);
+            for level in ghostlight_core::SimdLevel::available() {
+                let blurred = chain(Filter::Box { width }, layout, layout)
+                    .apply(&Host { level, executor: &Rayon }, source.clone());
+                assert!(samples(&blurred.unwrap()) == expected, "{width} on {layout:?} {level:?}");
             }
         }
     }
@@ -232,7 +309,7 @@ fn every_filter_gives_the_same_bits_everywhere() {
         let blurs = [1, 3, 9, 15, 63, 1001]
             .map(|width| Filter::Box { width })
             .into_iter()
-            .chain([0.0, 0.8, 3.0, 9.7, 14.0, 900.0].map(|sigma| Filter::Gaussian { sigma }));
+            .chain([0.0, 0.8, 3.0, 9.7, 14.0, 900.0, 1e30].map(|sigma| Filter::Gaussian { sigma }));
         let warps = [Sampling::Nearest, Sampling::Bilinear].map(|sampling| {
             [
                 Filter::Rotate { angle: 2.0, center: Some(vec2(40.0, 30.5)), sampling },
@@ -373,6 +450,8 @@ fn strips_pieces_and_windows_join_without_seams() {
         (GreyAlpha, U8, 1100),
         (Rgba, F32, 1104),
         (One, F32, 1300),
+        (Two, F32, 431),
+        (Three, F32, 389),
         (One, U16, 1700),
     ] {
         let layout = Layout { size: size(width, 29), channels, depth };
