@@ -263,6 +263,7 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
         let (math, plan, shape) = (self.math(), self.plan, self.shape);
         let (channels, radius) = (C, plan.across_radius());
         let (inner, mut edge) = (plan.inner_columns(), [A::Value::zeroed(); MOST_CHUNK]);
+        let is_outer = |at: usize, len: usize| at < inner.start * C || at + len > inner.end * C;
         for (slot, coarse) in batch.enumerate() {
             let down = &self.down[slot * shape.down_stride + shape.side - radius * channels..];
             let (ring, target) = if plan.is_coarse() {
@@ -298,10 +299,18 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
                 }
                 let values = &down[at - self.columns.start..];
                 let mut sum = math.sum_along::<C>(2 * radius + 1, self.across_weights, values);
-                if at < inner.start * channels || at + A::CHUNK > inner.end * channels {
+                if is_outer(at, A::CHUNK) {
                     math.store(sum, &mut edge);
-                    for (value, &factor) in edge.iter_mut().zip(&self.factors[at..][..A::CHUNK]) {
-                        *value = A::scale(*value, factor);
+                    let vectors = edge
+                        .chunks_exact_mut(A::LANES)
+                        .zip(self.factors[at..][..A::CHUNK].chunks_exact(A::LANES));
+                    for (index, (values, factors)) in vectors.enumerate() {
+                        if is_outer(at + index * A::LANES, A::LANES) {
+                            values
+                                .iter_mut()
+                                .zip(factors)
+                                .for_each(|(value, &factor)| *value = A::scale(*value, factor));
+                        }
                     }
                     sum = math.load(&edge);
                 }
