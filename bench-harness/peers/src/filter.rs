@@ -40,6 +40,13 @@ fn check(peer: &str, layout: Layout, ours: &[u8], theirs: &[u8]) -> Result<()> {
     check_agreement(peer, &middle(ours), &middle(theirs), 0.01, |a, b| (a - b).abs() <= 4.0)
 }
 
+fn premultiplied(rgba: &[u8]) -> Vec<u8> {
+    let weigh = |&[red, green, blue, alpha]: &[u8; 4]| {
+        [red, green, blue, 255].map(|value| (u16::from(value) * u16::from(alpha) / 255) as u8)
+    };
+    rgba.as_chunks().0.iter().flat_map(weigh).collect()
+}
+
 /// libblur's best time, and that method's output. Its three-box Gaussian counts too, although
 /// it is less exact than ours.
 fn libblur(
@@ -152,7 +159,8 @@ fn compare(table: &mut Table, setting: &Setting) -> Result<()> {
         let peer = "OpenCV, premultiplied";
         let (theirs, output) =
             table.python()?.call("filters.opencv_premultiplied", settings, &[&source])?;
-        check(peer, layout, &filtered(setting.layout)?, &output)?;
+        // Premultiplied bytes lose the colour of faint pixels, so only what shows is compared.
+        check(peer, layout, &premultiplied(&filtered(setting.layout)?), &premultiplied(&output))?;
         table.add(&setting.name, peer, ours, theirs, Some(floor));
     }
     Ok(())
