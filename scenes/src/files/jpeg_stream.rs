@@ -21,6 +21,8 @@ use zune_jpeg::{JpegDecoder, ScanlineDecodeSession, ScanlineReadStatus};
 
 /// A part has at least this many times the rows of one margin, which two parts both filter.
 const MARGINS_IN_A_PART: usize = 8;
+/// One decoder cannot feed more, and each has memory to fault in.
+const MOST_WORKERS: usize = 4;
 
 type File<'a> = ZCursor<&'a [u8]>;
 
@@ -127,7 +129,7 @@ pub fn stream_jpeg(
         }
         Ok(encoded)
     };
-    let workers = (0..rayon::current_num_threads()).into_par_iter();
+    let workers = (0..rayon::current_num_threads().min(MOST_WORKERS)).into_par_iter();
     let mut encoded: Vec<_> =
         workers.map(work).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
     if encoded.len() < height.div_ceil(part_rows) {
