@@ -144,6 +144,7 @@ pub(super) fn earlier<S: Simd, V: SimdBase<S>>(before: V, latest: V, by: usize) 
     macro_rules! arms {
         ($($start:literal)*) => {
             match V::LEN - by {
+                _ if by == 0 => latest,
                 $($start => before.slide::<$start>(latest),)*
                 _ => before,
             }
