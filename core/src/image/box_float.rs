@@ -182,6 +182,9 @@ fn sum_downward<S: Simd, const ALPHA: bool>(
     let terms = row.chunks_exact(vector).zip(upward.chunks_exact(vector));
     let sums = running.chunks_exact_mut(vector).zip(columns.chunks_exact_mut(vector));
     for ((values, upward), (running, columns)) in terms.zip(sums) {
+        // One prefetch, from `divide`, still leaves this loop waiting for the row.
+        prefetch(values, 2 * AHEAD);
+        prefetch(upward, FAR_AHEAD);
         add(Floats::load(simd, values), Floats::load(simd, upward), running, columns);
     }
     if whole < row.len() {
@@ -191,7 +194,7 @@ fn sum_downward<S: Simd, const ALPHA: bool>(
 }
 
 /// Turns windows of `rows` times their counts into means. It needs little from memory, so it
-/// prefetches the rest of the target and of the `later` row.
+/// prefetches the `later` row.
 #[inline(always)]
 fn divide<S: Simd, const ALPHA: bool>(
     (simd, alpha): (S, Alpha<S>),
@@ -209,7 +212,6 @@ fn divide<S: Simd, const ALPHA: bool>(
     let vectors = windows.chunks_exact(lanes::<S>()).zip(counts.chunks_exact(lanes::<S>()));
     for (index, (target, window)) in whole.chunks_exact_mut(lanes::<S>()).zip(vectors).enumerate() {
         prefetch(later, FAR_AHEAD + index * size_of_val(target));
-        prefetch(target, FAR_AHEAD);
         store(means(window), target);
     }
     if !rest.is_empty() {

@@ -209,15 +209,13 @@ impl<T: Sample> Row<'_, T> {
             if at < row_len {
                 let means = targets.next().unwrap_or(&mut ragged[..len]);
                 prefetch(means, AHEAD);
-                if is_uniform && at.wrapping_sub(side) < inner {
+                let is_inner = at.wrapping_sub(side) < inner;
+                if is_uniform && is_inner {
                     divisor.divide(simd, totals, means);
                 } else {
-                    divide_each::<S, T, Total, ALPHA>(
-                        simd,
-                        totals,
-                        (&counts[at..][..len], rows, area),
-                        means,
-                    );
+                    // Inner counts are all alike, and reading the same ones spares the cache.
+                    let counts = &counts[if is_inner { side } else { at }..][..len];
+                    divide_each::<S, T, Total, ALPHA>(simd, totals, (counts, rows, area), means);
                 }
             }
             at = at.wrapping_add(len);

@@ -73,7 +73,7 @@ pub enum Filter {
     /// White minus each colour, where white is 1 for floats. Alpha stays.
     Invert,
     /// The mean of those pixels of a square that lie inside the image. Integers are exact,
-    /// rounded to nearest with halves up. The cost does not depend on the width.
+    /// rounded to nearest with halves up. The cost rises only when the sums need a wider type.
     Box {
         /// The square's side; odd.
         width: u32,
