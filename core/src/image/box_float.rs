@@ -7,7 +7,7 @@
 
 use super::bands::{Band, Bands, Scratch};
 use super::box_float_across::Across;
-use super::box_integer::{Reach, covered};
+use super::box_integer::{Reach, count_columns, covered};
 use super::sample::{Alpha, store, store_bits, with_count};
 use super::{Image, Layout, box_float_narrow};
 use crate::math::lanes::{Floats, MAX_LANES, Simd, apart, lanes};
@@ -100,10 +100,7 @@ fn blur_band<S: Simd, const ALPHA: bool>(
     let [running, columns, windows, counts, room, zeros] = rows;
     let (channels, len, vector) =
         (source.layout.channels.count(), source.layout.row_len(), lanes::<S>());
-    for (x, counts) in counts[..len].chunks_exact_mut(channels).enumerate() {
-        counts.fill(covered(x, across, source.width()) as f32);
-    }
-    counts[len..].fill(1.0);
+    count_columns(source.layout, across, counts, |count| count as f32);
     let row_at = |y: usize| if y < source.height() { source.row::<f32>(y) } else { &zeros[..len] };
     if [across, down] == [1; 2] {
         for y in band.rows.clone() {

@@ -56,7 +56,7 @@ impl Across {
         windows: &mut [f32],
     ) {
         with_count!(self.channels, C => if C > 2 || !self.is_transposed {
-            sum_in_place::<C>(columns, self.width, len / C, windows);
+            sum_untransposed::<C>(columns, self.width, len / C, windows);
         } else {
             apart(simd, #[inline(always)] || if const { lanes::<S>() == 16 } {
                 self.sum_transposed::<S, C, 16>(simd, columns, len, room, windows);
@@ -117,7 +117,12 @@ fn transpose<S: Simd, const L: usize>(
 }
 
 #[inline(never)]
-fn sum_in_place<const C: usize>(columns: &[f32], width: usize, pixels: usize, windows: &mut [f32]) {
+fn sum_untransposed<const C: usize>(
+    columns: &[f32],
+    width: usize,
+    pixels: usize,
+    windows: &mut [f32],
+) {
     let (columns, windows) =
         (columns.as_chunks().0.as_chunks().0, windows.as_chunks_mut().0.as_chunks_mut().0);
     sum_blocks::<C, 1>(columns, width, pixels, windows);

@@ -54,6 +54,19 @@ pub(super) fn covered(at: usize, radius: usize, len: usize) -> usize {
     (at + radius + 1).min(len) - at.saturating_sub(radius)
 }
 
+/// Fills in the columns of each sample's window. Samples past the row repeat its last pixel's.
+pub(super) fn count_columns<T: Copy>(
+    layout: Layout,
+    radius: usize,
+    counts: &mut [T],
+    convert: impl Fn(usize) -> T,
+) {
+    let width = layout.size.width() as usize;
+    for (x, counts) in counts.chunks_mut(layout.channels.count()).enumerate() {
+        counts.fill(convert(covered(x.min(width - 1), radius, width)));
+    }
+}
+
 /// The lengths of a padded row, and of its lead: the places before it whose windows reach it.
 fn row_lens(layout: Layout, reach: Reach) -> (usize, usize) {
     (
@@ -109,9 +122,7 @@ fn blur_band<T: Sample, Column: Sum, Total: Sum, const C: usize, const ALPHA: us
     let zeros = scratch.take::<T>(layout.row_len());
     bytemuck::fill_zeroes(columns);
     bytemuck::fill_zeroes(zeros);
-    for (x, counts) in counts.chunks_mut(C).enumerate() {
-        counts.fill(covered(x.min(source.width() - 1), reach.across, source.width()) as u32);
-    }
+    count_columns(layout, reach.across, counts, |count| count as u32);
     let row_at = |y: usize| if y < source.height() { source.row::<T>(y) } else { &*zeros };
     let top = band.rows.start;
     for y in top.saturating_sub(reach.down + 1)..top + reach.down {

@@ -213,7 +213,7 @@ impl<'a, S: Simd, A: Arithmetic<S>> Blur<'a, S, A> {
             terms[slot] =
                 Terms::new(taps.first, taps.count, &self.down_weights[slot * shape.weights..]);
         }
-        let bottom = self.down_sums[count - 1].taps.first + self.down_sums[count - 1].taps.count;
+        let bottom = terms[count - 1].end();
         // One more block is a small price for loads that each lie within a cache line.
         let skew =
             samples[reach.start..].as_ptr().addr().wrapping_neg() % 64 / size_of::<A::Sample>();

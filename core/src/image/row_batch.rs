@@ -39,7 +39,7 @@ impl<'a> Terms<'a> {
     }
 
     #[inline(always)]
-    fn end(&self) -> usize {
+    pub fn end(&self) -> usize {
         self.first + self.taps.len()
     }
 
